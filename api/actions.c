@@ -1,0 +1,41 @@
+/* From the name of an action to its plugin. */
+#include "core/loader.h"
+#include "core/operator.h"
+
+#include <stdio.h>
+#include <string.h>
+
+/* Any other action comes from the plugin of its own name. */
+static const struct {
+    const char *action, *plugin;
+} providers[] = {
+    {"wilson", "wilson"},  {"staggered", "staggered"},          {"asqtad", "staggered"},
+    {"hisq", "staggered"}, {"improved-staggered", "staggered"},
+};
+enum { PROVIDER_COUNT = sizeof providers / sizeof providers[0] };
+
+static ql_status find_action(const char *name, const ql_action **action)
+{
+    char interface[128], known[256] = "";
+    snprintf(interface, sizeof interface, "action/%s", name);
+    for (int i = 0; i < PROVIDER_COUNT; i++) {
+        if (!strcmp(name, providers[i].action))
+            return ql_plugin_interface(providers[i].plugin, interface, (const void **)action);
+        const size_t used = strlen(known);
+        snprintf(known + used, sizeof known - used, "%s%s", i ? ", " : "", providers[i].action);
+    }
+    if (ql_plugin_interface(name, interface, (const void **)action) == QL_OK)
+        return QL_OK;
+    return QL_FAIL(QL_ERROR_PLUGIN, "unknown action '%s': it is none of %s, and %s", name, known,
+                   ql_last_error());
+}
+
+ql_status ql_operator_create(ql_lattice *lattice, const char *action, const ql_setting *settings,
+                             ql_operator **out)
+{
+    QL_REQUIRE(lattice && action && settings && out, "ql_operator_create was given NULL");
+    *out = NULL;
+    const ql_action *table = NULL;
+    QL_TRY(find_action(action, &table));
+    return ql_operator_from_action(lattice, action, table, settings, out);
+}

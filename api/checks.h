@@ -1,0 +1,17 @@
+/* Argument checks that several calls share. */
+#ifndef QL_API_CHECKS_H
+#define QL_API_CHECKS_H
+
+#include "core/field.h"
+#include "core/operator.h"
+
+/* The field suits the operator and has `sites`. `role` names it in messages. */
+ql_status ql_check_field(const ql_operator *op, const char *role, const ql_field *field,
+                         ql_sites sites);
+
+/* Two fields agree in count and precision. */
+ql_status ql_check_alike(const ql_field *first, const ql_field *second);
+
+ql_status ql_check_parity(ql_sites parity);
+
+#endif

@@ -1,0 +1,99 @@
+#include "core/solvers/solver.h"
+
+#include "api/checks.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+ql_status ql_solver_create(ql_operator *op, const ql_solver_options *options, ql_solver **out)
+{
+    QL_REQUIRE(op && out, "ql_solver_create was given NULL");
+    *out = NULL;
+    const ql_solver solver = {op, options ? *options : (ql_solver_options){0}};
+    QL_REQUIRE(solver.options.method <= QL_METHOD_BICGSTAB, "unknown method %d",
+               (int)solver.options.method);
+    QL_REQUIRE(solver.options.inner_precision <= QL_INNER_DOUBLE, "unknown inner precision %d",
+               (int)solver.options.inner_precision);
+    QL_REQUIRE(solver.options.max_iterations >= 0, "the iteration limit is negative: %d",
+               solver.options.max_iterations);
+    QL_TRY(ql_operator_prepare(op,
+                               ql_inner_link_precision(ql_solver_choose(&solver).inner_precision)));
+    QL_TRY(ql_wait(op->lattice));
+    *out = ql_allocate(1, sizeof **out);
+    if (!*out)
+        return QL_ERROR_MEMORY;
+    **out = solver;
+    return QL_OK;
+}
+
+void ql_solver_destroy(ql_solver *solver)
+{
+    free(solver);
+}
+
+static ql_status check_fields(const ql_solver *solver, ql_sites sites, const ql_field *x,
+                              const ql_field *b, int solutions_each, const ql_solve_result *results)
+{
+    QL_REQUIRE(solver && results, "the solver or the array of results is NULL");
+    QL_TRY(ql_check_field(solver->op, "solution", x, sites));
+    QL_TRY(ql_check_field(solver->op, "source", b, sites));
+    QL_REQUIRE(x != b, "the solution and the source must be different fields");
+    QL_REQUIRE(x->shape.precision == QL_DOUBLE && b->shape.precision == QL_DOUBLE,
+               "the solution and the source must be double-precision fields");
+    const long long needed = (long long)b->shape.count * solutions_each;
+    QL_REQUIRE(x->shape.count == needed, "the solution field holds %d vectors, but %lld are needed",
+               x->shape.count, needed);
+    return QL_OK;
+}
+
+static ql_status check_target(ql_residual target, bool may_be_absent)
+{
+    QL_REQUIRE(isfinite(target.l2) && isfinite(target.fermilab) && target.l2 >= 0 &&
+                   target.fermilab >= 0,
+               "tolerances must be finite and not negative; they are %g (L2) and %g (Fermilab)",
+               target.l2, target.fermilab);
+    QL_REQUIRE(may_be_absent || target.l2 > 0 || target.fermilab > 0,
+               "both tolerances are zero: set the L2 one, the Fermilab one or both");
+    return QL_OK;
+}
+
+static ql_status solve_on(ql_solver *solver, ql_sites sites, ql_field *x, const ql_field *b,
+                          ql_residual target, ql_solve_result *results)
+{
+    QL_TRY(check_fields(solver, sites, x, b, 1, results));
+    QL_TRY(check_target(target, false));
+    return ql_solve_fields(solver, sites, x, b, target, results);
+}
+
+ql_status ql_solve(ql_solver *solver, ql_field *x, const ql_field *b, ql_residual target,
+                   ql_solve_result *results)
+{
+    return solve_on(solver, QL_ALL_SITES, x, b, target, results);
+}
+
+ql_status ql_solve_schur(ql_solver *solver, ql_sites parity, ql_field *x, const ql_field *b,
+                         ql_residual target, ql_solve_result *results)
+{
+    QL_TRY(ql_check_parity(parity));
+    return solve_on(solver, parity, x, b, target, results);
+}
+
+ql_status ql_solve_shifts(ql_solver *solver, ql_sites parity, int shift_count, const double *shifts,
+                          ql_field *x, const ql_field *b, const ql_residual *targets,
+                          ql_solve_result *results)
+{
+    QL_TRY(ql_check_parity(parity));
+    QL_REQUIRE(shift_count > 0 && shifts && targets, "a shifted solve needs shifts and targets");
+    QL_TRY(check_fields(solver, parity, x, b, shift_count, results));
+    QL_REQUIRE(solver->op->fermion.anti_hermitian,
+               "shifts need an action whose hop is anti-Hermitian, such as a staggered one");
+    QL_REQUIRE(solver->options.method != QL_METHOD_BICGSTAB,
+               "shifts are solved by CG, not by BiCGStab");
+    for (int i = 0; i < shift_count; i++) {
+        QL_REQUIRE(isfinite(shifts[i]) && shifts[i] >= 0,
+                   "a shift is %g: shifts must be finite and not negative", shifts[i]);
+        QL_TRY(check_target(targets[i], i > 0));
+    }
+    return ql_solve_shifted_fields(solver, &(ql_shifts){parity, shift_count, shifts, targets}, x, b,
+                                   results);
+}

@@ -1,0 +1,45 @@
+/* The objects that a subcommand works with, built from its options and released together. */
+#ifndef QL_CLI_JOB_H
+#define QL_CLI_JOB_H
+
+#include "cli/command.h"
+#include "cli/report.h"
+
+#include <quarkline/plugin/plugin.h>
+
+typedef struct {
+    const cli_options *options;
+    const char *format; /* of the gauge file */
+    int extents[4];
+    ql_lattice *lattice;
+    ql_links *links;
+    ql_operator *op;
+    ql_solver *solver;
+    ql_field *source, *result;
+    int sources;
+    bool batched;        /* the source file has a leading axis */
+    double file_seconds; /* spent so far on reading and writing */
+    int exit_status;     /* if the work itself succeeds */
+} cli_job;
+
+/* Does the work, releases the job and reports any failure. Returns the exit status. */
+int job_run(const cli_options *options, ql_status (*work)(cli_job *));
+void job_release(cli_job *job);
+
+/* Makes the lattice of job->extents, and unit links on it. */
+ql_status job_create_links(cli_job *job, int colours);
+ql_status job_read_links(cli_job *job, const char *path);
+
+/* From --gauge, --action and the rest. The links are released once the operator has them. */
+ql_status job_create_operator(cli_job *job, bool takes_mass);
+
+/* From --source; without that, a point at the origin, in the first spin and colour. */
+ql_status job_read_source(cli_job *job, ql_sites sites);
+
+/* `copies` results for each source. If it is not 0, the file gets a leading axis of that size. */
+ql_status job_create_result(cli_job *job, ql_sites sites, int copies);
+ql_status job_write_result(cli_job *job, int copies);
+
+double job_volume(const cli_job *job);
+
+#endif

@@ -1,0 +1,65 @@
+/* What the command line asks for. Each subcommand lists the options that it takes. */
+#ifndef QL_CLI_OPTIONS_H
+#define QL_CLI_OPTIONS_H
+
+#include <argp.h>
+#include <quarkline/quarkline.h>
+
+typedef enum {
+    OPTION_FIRST = 256,
+    OPTION_ACTION = OPTION_FIRST,
+    OPTION_BATCH,
+    OPTION_BETA,
+    OPTION_BOUNDARY,
+    OPTION_DAGGER,
+    OPTION_DEVICE,
+    OPTION_FERMILAB_TOL,
+    OPTION_FORMAT,
+    OPTION_GAUGE,
+    OPTION_INNER_PRECISION,
+    OPTION_JSON,
+    OPTION_KAPPA,
+    OPTION_LATTICE,
+    OPTION_MASS,
+    OPTION_MAX_ITERATIONS,
+    OPTION_NAIK_EPSILON,
+    OPTION_OUT,
+    OPTION_OVER_RELAXATIONS,
+    OPTION_PHASES,
+    OPTION_REUNITARISE,
+    OPTION_SEED,
+    OPTION_SHIFTS,
+    OPTION_SOLVER,
+    OPTION_SOURCE,
+    OPTION_SWEEPS,
+    OPTION_TOL,
+    OPTION_U0,
+    OPTION_END
+} cli_option;
+
+typedef struct {
+    const char *given[OPTION_END - OPTION_FIRST]; /* as typed; "" for a flag; NULL if absent */
+    const char *operand;
+} cli_options;
+
+/* Names in the order of the library's enumerations, ending with NULL. */
+extern const char *const device_names[], *const method_names[], *const inner_precision_names[];
+
+static inline const char *option_text(const cli_options *options, cli_option option)
+{
+    return options->given[option - OPTION_FIRST];
+}
+
+/* These leave *out alone if the option is absent, and name it if its value is bad. */
+ql_status option_numbers(const cli_options *options, cli_option option, int count, double *out);
+ql_status option_integer(const cli_options *options, cli_option option, int least, int *out);
+ql_status option_seed(const cli_options *options, cli_option option, uint64_t *out);
+ql_status option_lattice(const cli_options *options, cli_option option, int out[4]);
+ql_status option_choice(const cli_options *options, cli_option option, const char *const *names,
+                        int *out);
+
+/* The number of items in a comma-separated value; 0 if the option is absent. */
+int option_item_count(const cli_options *options, cli_option option);
+ql_status option_require(const cli_options *options, cli_option option);
+
+#endif

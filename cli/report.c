@@ -1,0 +1,110 @@
+#include "cli/report.h"
+
+#include "cli/command.h"
+
+#include <math.h>
+#include <stdarg.h>
+#include <time.h>
+#include <unistd.h>
+
+#define CLEAR_LINE "\r\033[K"
+
+static bool progress_shown;
+
+double seconds_now(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+}
+
+void report_progress(const char *format, ...)
+{
+    static double next_time;
+    const double now = seconds_now();
+    if (now < next_time)
+        return;
+    next_time = now + 0.1;
+    if (!isatty(STDERR_FILENO))
+        return;
+    va_list arguments;
+    va_start(arguments, format);
+    fputs(CLEAR_LINE, stderr);
+    vfprintf(stderr, format, arguments);
+    va_end(arguments);
+    progress_shown = true;
+}
+
+void report_progress_end(void)
+{
+    if (progress_shown)
+        fputs(CLEAR_LINE, stderr);
+    progress_shown = false;
+}
+
+int report_status(ql_status status)
+{
+    report_progress_end();
+    if (status == QL_OK)
+        return 0;
+    fprintf(stderr, "quarkline: %s\n", ql_last_error());
+    return EXIT_BAD_INPUT;
+}
+
+void report_text(const cli_options *options, const char *format, ...)
+{
+    report_progress_end();
+    if (option_text(options, OPTION_JSON))
+        return;
+    va_list arguments;
+    va_start(arguments, format);
+    vprintf(format, arguments);
+    va_end(arguments);
+}
+
+void report_json(const cli_options *options, json_t *object)
+{
+    report_progress_end();
+    if (option_text(options, OPTION_JSON)) {
+        json_dumpf(object, stdout, 0);
+        putchar('\n');
+    }
+    json_decref(object);
+}
+
+static void add_plugin_name(void *names, const ql_plugin_info *plugin)
+{
+    json_array_insert_new(names, 0, report_string(plugin->name));
+}
+
+void report_run(const cli_options *options, const ql_lattice *lattice, json_t *object)
+{
+    const char *device = device_names[ql_lattice_device(lattice)];
+    const char *description = ql_lattice_device_description(lattice);
+    json_t *plugins = json_array();
+    ql_plugins_visit_loaded(add_plugin_name, plugins);
+    report_text(options, "device      %s (%s)\nplugins    ", device, description);
+    for (size_t i = 0; i < json_array_size(plugins); i++)
+        report_text(options, " %s", json_string_value(json_array_get(plugins, i)));
+    report_text(options, "\n");
+    json_object_set_new(object, "device", json_string(device));
+    json_object_set_new(object, "device_description", report_string(description));
+    json_object_set_new(object, "plugins", plugins);
+    report_json(options, object);
+}
+
+json_t *report_number(double value)
+{
+    return isfinite(value) ? json_real(value) : json_null();
+}
+
+json_t *report_string(const char *text)
+{
+    json_t *string = json_string(text);
+    return string ? string : json_null();
+}
+
+json_t *report_extents(const int extents[4])
+{
+    return json_pack("[iiii]", extents[0], extents[1], extents[2], extents[3]);
+}

@@ -1,0 +1,223 @@
+/* The CPU back end: OpenMP over fixed chunks of cells, with the best instruction set present. */
+#include "core/device/device.h"
+#include "core/members.h"
+
+#include <math.h>
+#include <omp.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+enum { LINE_BYTES = 64, PAGE_BYTES = 4096, HUGE_PAGE_BYTES = 2 << 20 };
+
+typedef struct {
+    ql_device device;
+    ql_target target;
+    uint32_t chunk_cells; /* set by the volume alone, so sums never depend on the thread count */
+    ql_member_sums *chunk_sums;
+    unsigned allocations;
+} cpu_device;
+
+/* Stands just before the memory that allocate() hands out. */
+typedef struct {
+    void *start;
+    size_t mapped_bytes; /* 0 if from malloc */
+} allocation;
+
+static const char *const target_names[] = {"portable", "avx2", "avx512"};
+
+static ql_target best_target(void)
+{
+#ifdef __x86_64__
+    if (__builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512vl") &&
+        __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512bw"))
+        return QL_TARGET_AVX512;
+    if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"))
+        return QL_TARGET_AVX2;
+#endif
+    return QL_TARGET_PORTABLE;
+}
+
+static ql_status choose_target(ql_target *target)
+{
+    *target = best_target();
+    const char *wanted = getenv("QUARKLINE_ISA");
+    if (!wanted || !*wanted || !strcmp(wanted, "auto"))
+        return QL_OK;
+    for (ql_target named = QL_TARGET_PORTABLE; named <= QL_TARGET_AVX512; named++) {
+        if (strcmp(wanted, target_names[named]) != 0)
+            continue;
+        if (named > *target)
+            return QL_FAIL(QL_ERROR_DEVICE, "QUARKLINE_ISA is %s, but this CPU stops at %s", wanted,
+                           target_names[*target]);
+        *target = named;
+        return QL_OK;
+    }
+    return QL_FAIL(QL_ERROR_ARGUMENT,
+                   "QUARKLINE_ISA is '%s'; it must be auto, portable, avx2 or avx512", wanted);
+}
+
+static void cpu_close(ql_device *device)
+{
+    free(((cpu_device *)device)->chunk_sums);
+    free(device);
+}
+
+/* Large fields get huge pages. Each starts at another offset, or the same site of every field
+ * would compete for one cache set. */
+static void *cpu_allocate(ql_device *device, size_t bytes)
+{
+    const size_t offset =
+        LINE_BYTES + ((cpu_device *)device)->allocations++ % 13 * (PAGE_BYTES + 5 * LINE_BYTES);
+    allocation made = {0};
+    char *memory = NULL;
+    if (bytes > device->memory_bytes)
+        return NULL;
+    if (bytes < HUGE_PAGE_BYTES / 2) {
+        if (posix_memalign(&made.start, LINE_BYTES, bytes + offset % PAGE_BYTES + LINE_BYTES))
+            return NULL;
+        memory = (char *)made.start + offset % PAGE_BYTES + LINE_BYTES;
+    } else {
+        made.mapped_bytes = (bytes + offset + 2UL * HUGE_PAGE_BYTES) / HUGE_PAGE_BYTES * HUGE_PAGE_BYTES;
+        made.start = mmap(NULL, made.mapped_bytes, PROT_READ | PROT_WRITE,
+                          MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+        if (made.start == MAP_FAILED)
+            return NULL;
+        madvise(made.start, made.mapped_bytes, MADV_HUGEPAGE);
+        memory = (char *)made.start + -(uintptr_t)made.start % HUGE_PAGE_BYTES + offset;
+    }
+    ((allocation *)memory)[-1] = made;
+    return memory;
+}
+
+static void cpu_release(ql_device *device, void *memory)
+{
+    (void)device;
+    const allocation made = ((allocation *)memory)[-1];
+    if (made.mapped_bytes)
+        munmap(made.start, made.mapped_bytes);
+    else
+        free(made.start);
+}
+
+/* In parallel, so that each thread is the first to touch the part that it will work on. */
+static void fill(char *to, const char *from, size_t bytes)
+{
+    enum { PIECE = 16 * PAGE_BYTES };
+#pragma omp parallel for schedule(static) if (bytes > PIECE)
+    for (size_t start = 0; start < bytes; start += PIECE) {
+        const size_t size = bytes - start < PIECE ? bytes - start : PIECE;
+        if (from)
+            memcpy(to + start, from + start, size);
+        else
+            memset(to + start, 0, size);
+    }
+}
+
+static void cpu_zero(ql_device *device, void *memory, size_t bytes)
+{
+    (void)device;
+    fill(memory, NULL, bytes);
+}
+
+static void cpu_copy(ql_device *device, void *to, const void *from, size_t bytes,
+                     ql_copy_direction direction)
+{
+    (void)device;
+    (void)direction;
+    fill(to, from, bytes);
+}
+
+static const void *cpu_find_kernel(ql_device *device, const ql_launch *launch)
+{
+    for (const ql_kernel_entry *entry = launch->kernels.begin; entry < launch->kernels.end; entry++)
+        if (entry->target == ((cpu_device *)device)->target &&
+            entry->precision == launch->precision && !strcmp(entry->name, launch->name))
+            return entry;
+    return NULL;
+}
+
+static void run_chunk(const ql_kernel_entry *kernel, const ql_launch *launch, ql_chunk chunk)
+{
+    if (launch->share_links) {
+        kernel->run(launch->arguments, &chunk);
+        return;
+    }
+    /* One member at a time keeps the streams few enough for the hardware to prefetch. */
+    QL_FOR_MEMBERS (member, launch->members) {
+        chunk.members = 1U << member;
+        kernel->run(launch->arguments, &chunk);
+    }
+}
+
+static void add_chunk_sums(const cpu_device *cpu, const ql_launch *launch, uint32_t chunks)
+{
+    QL_FOR_MEMBERS (member, launch->members) {
+        double total[QL_MAX_SUMS] = {0};
+        for (uint32_t chunk = 0; chunk < chunks; chunk++)
+            for (int i = 0; i < QL_MAX_SUMS; i++) {
+                const double part = cpu->chunk_sums[chunk].of[member][i];
+                total[i] = launch->maximum ? fmax(total[i], part) : total[i] + part;
+            }
+        memcpy(launch->sums->of[member], total, sizeof total);
+    }
+}
+
+static void cpu_launch(ql_device *device, const void *kernel, const ql_launch *launch,
+                       ql_site sites)
+{
+    const cpu_device *cpu = (const cpu_device *)device;
+    const uint32_t cells = sites / QL_LANES;
+    const uint32_t chunks = (cells + cpu->chunk_cells - 1) / cpu->chunk_cells;
+#pragma omp parallel for schedule(static) if (chunks > 1)
+    for (uint32_t chunk = 0; chunk < chunks; chunk++) {
+        ql_member_sums unwanted;
+        const uint32_t first = chunk * cpu->chunk_cells;
+        const uint32_t end = chunk + 1 < chunks ? first + cpu->chunk_cells : cells;
+        ql_member_sums *sums = launch->sums ? &cpu->chunk_sums[chunk] : &unwanted;
+        run_chunk(kernel, launch, (ql_chunk){first, end, cells, launch->members, sums->of});
+    }
+    if (launch->sums)
+        add_chunk_sums(cpu, launch, chunks);
+}
+
+static void cpu_wait(ql_device *device)
+{
+    (void)device;
+}
+
+/* At least 16 chunks where the lattice allows, each long enough to hide its overhead. */
+static uint32_t chunk_cells(uint32_t cells)
+{
+    const uint32_t sixteenth = (cells + 15) / 16;
+    return sixteenth < 8 ? 8 : sixteenth > 64 ? 64 : sixteenth;
+}
+
+ql_status ql_cpu_open(ql_site sites, ql_device **out)
+{
+    static const ql_device_operations operations = {cpu_close,  cpu_allocate, cpu_release,
+                                                    cpu_zero,   cpu_copy,     cpu_find_kernel,
+                                                    cpu_launch, cpu_wait};
+    ql_target target = QL_TARGET_PORTABLE;
+    QL_TRY(choose_target(&target));
+    cpu_device *cpu = ql_allocate(1, sizeof *cpu);
+    if (!cpu)
+        return QL_ERROR_MEMORY;
+    cpu->target = target;
+    cpu->chunk_cells = chunk_cells(sites / QL_LANES);
+    cpu->chunk_sums = ql_allocate(sites / QL_LANES / cpu->chunk_cells + 1, sizeof(ql_member_sums));
+    if (!cpu->chunk_sums) {
+        free(cpu);
+        return QL_ERROR_MEMORY;
+    }
+    ql_device *device = *out = &cpu->device;
+    device->operations = &operations;
+    device->kind = QL_DEVICE_CPU;
+    device->memory_bytes = (size_t)sysconf(_SC_PHYS_PAGES) * (size_t)sysconf(_SC_PAGESIZE);
+    const int threads = omp_get_max_threads();
+    snprintf(device->description, sizeof device->description, "%s, %d thread%s",
+             target_names[target], threads, threads == 1 ? "" : "s");
+    return QL_OK;
+}

@@ -1,0 +1,81 @@
+/* Choosing a device, and what launching has in common on all of them. */
+#include "core/device/device.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#ifndef QL_HAVE_CUDA
+ql_status ql_cuda_open(ql_site sites, ql_device **out)
+{
+    (void)sites;
+    (void)out;
+    return QL_FAIL(QL_ERROR_DEVICE, "this Quarkline was built without CUDA");
+}
+#endif
+
+static ql_status kind_from_environment(ql_device_kind *kind)
+{
+    const char *wanted = getenv("QUARKLINE_DEVICE");
+    if (!wanted || !*wanted || !strcmp(wanted, "auto"))
+        return QL_OK;
+    QL_REQUIRE(!strcmp(wanted, "cpu") || !strcmp(wanted, "cuda"),
+               "QUARKLINE_DEVICE is '%s'; it must be auto, cpu or cuda", wanted);
+    *kind = strcmp(wanted, "cpu") ? QL_DEVICE_CUDA : QL_DEVICE_CPU;
+    return QL_OK;
+}
+
+ql_status ql_device_open(ql_device_kind kind, ql_site sites, ql_device **out)
+{
+    if (kind == QL_DEVICE_AUTO)
+        QL_TRY(kind_from_environment(&kind));
+    if (kind == QL_DEVICE_CPU)
+        return ql_cpu_open(sites, out);
+    const ql_status status = ql_cuda_open(sites, out);
+    if (status != QL_ERROR_DEVICE || kind == QL_DEVICE_CUDA)
+        return status;
+    QL_TRY(ql_cpu_open(sites, out));
+    char *description = (*out)->description;
+    const size_t used = strlen(description);
+    snprintf(description + used, sizeof(*out)->description - used, "; %.200s", ql_last_error());
+    return QL_OK;
+}
+
+void ql_device_fail(ql_device *device, const char *what, const char *why)
+{
+    if (!device->failure[0])
+        snprintf(device->failure, sizeof device->failure, "%s: %s", what, why);
+}
+
+/* Names are never freed, so their addresses serve as keys. */
+static const void *find_kernel(ql_device *device, const ql_launch *launch)
+{
+    const size_t slot = ((uintptr_t)launch->name * 3 + launch->precision) % QL_KNOWN_KERNEL_SLOTS;
+    ql_known_kernel *known = &device->known[slot];
+    if (known->name != launch->name || known->precision != launch->precision)
+        *known = (ql_known_kernel){launch->name, launch->precision,
+                                   device->operations->find_kernel(device, launch)};
+    if (!known->kernel)
+        ql_device_fail(device, launch->name, "no such kernel for this device and precision");
+    return known->kernel;
+}
+
+void ql_device_launch(ql_device *device, const ql_launch *launch, ql_site sites)
+{
+    if (!launch->members)
+        return;
+    const void *kernel = find_kernel(device, launch);
+    if (!device->failure[0])
+        device->operations->launch(device, kernel, launch, sites);
+    if (device->failure[0] && launch->sums)
+        for (int member = 0; member < QL_MAX_BATCH; member++)
+            for (int i = 0; i < QL_MAX_SUMS; i++)
+                launch->sums->of[member][i] = NAN;
+}
+
+ql_status ql_device_wait(ql_device *device)
+{
+    device->operations->wait(device);
+    return device->failure[0] ? QL_FAIL(QL_ERROR_DEVICE, "%s", device->failure) : QL_OK;
+}

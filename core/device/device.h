@@ -1,0 +1,50 @@
+/* A place where fields live and kernels run. Operations take effect in the order given. */
+#ifndef QL_CORE_DEVICE_H
+#define QL_CORE_DEVICE_H
+
+#include "core/error.h"
+
+typedef struct ql_device ql_device;
+
+typedef enum { QL_TO_DEVICE, QL_TO_HOST, QL_WITHIN_DEVICE } ql_copy_direction;
+
+typedef struct {
+    void (*close)(ql_device *device);
+    void *(*allocate)(ql_device *device, size_t bytes); /* NULL if there is no room */
+    void (*release)(ql_device *device, void *memory);
+    void (*zero)(ql_device *device, void *memory, size_t bytes);
+    /* Has finished with the host's memory when it returns. */
+    void (*copy)(ql_device *device, void *to, const void *from, size_t bytes, ql_copy_direction);
+    const void *(*find_kernel)(ql_device *device, const ql_launch *launch); /* NULL if absent */
+    void (*launch)(ql_device *device, const void *kernel, const ql_launch *launch, ql_site sites);
+    void (*wait)(ql_device *device);
+} ql_device_operations;
+
+typedef struct {
+    const char *name;
+    ql_precision precision;
+    const void *kernel;
+} ql_known_kernel;
+
+enum { QL_KNOWN_KERNEL_SLOTS = 251 };
+
+/* The first member of each back end's own structure. */
+struct ql_device {
+    const ql_device_operations *operations;
+    ql_device_kind kind;
+    char description[320];
+    size_t memory_bytes;
+    char failure[QL_MESSAGE_BYTES]; /* the first one; nothing runs after it */
+    ql_known_kernel known[QL_KNOWN_KERNEL_SLOTS];
+};
+
+/* Launches that take sums may cover up to `sites` sites. */
+ql_status ql_device_open(ql_device_kind kind, ql_site sites, ql_device **out);
+ql_status ql_cpu_open(ql_site sites, ql_device **out);
+ql_status ql_cuda_open(ql_site sites, ql_device **out);
+
+void ql_device_launch(ql_device *device, const ql_launch *launch, ql_site sites);
+ql_status ql_device_wait(ql_device *device);
+void ql_device_fail(ql_device *device, const char *what, const char *why);
+
+#endif

@@ -1,0 +1,171 @@
+#include "core/geometry.h"
+
+#include "core/error.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+static uint32_t index_in(const int extents[4], const int x[4])
+{
+    uint32_t index = 0;
+    for (int mu = 3; mu >= 0; mu--)
+        index = index * (uint32_t)extents[mu] + (uint32_t)x[mu];
+    return index;
+}
+
+void ql_geometry_coordinates(const ql_geometry *geometry, uint32_t lexicographic, int x[4])
+{
+    for (int mu = 0; mu < 4; mu++) {
+        x[mu] = (int)(lexicographic % (uint32_t)geometry->extents[mu]);
+        lexicographic /= (uint32_t)geometry->extents[mu];
+    }
+}
+
+static int direction_of_bit(const ql_geometry *geometry, int bit)
+{
+    return bit < geometry->pivot ? bit : bit + 1;
+}
+
+static void advance(const ql_geometry *geometry, int x[4], int mu, int distance)
+{
+    const int extent = geometry->extents[mu];
+    x[mu] = (x[mu] + distance % extent + extent) % extent;
+}
+
+/* Half an extent along each direction that `lane` names. Where that would change parity, half an
+ * extent along the pivot changes it back. Doing this twice does nothing. */
+static void translate(const ql_geometry *geometry, int x[4], unsigned lane)
+{
+    for (int bit = 0; bit < 3; bit++) {
+        const int mu = direction_of_bit(geometry, bit), half = geometry->extents[mu] / 2;
+        if (!(lane >> bit & 1))
+            continue;
+        advance(geometry, x, mu, half);
+        if (half % 2)
+            advance(geometry, x, geometry->pivot, geometry->extents[geometry->pivot] / 2);
+    }
+}
+
+/* Moves x to lane 0 of its cell. */
+static ql_site site_at(const ql_geometry *geometry, int x[4])
+{
+    unsigned lane = 0;
+    for (int bit = 0; bit < 3; bit++) {
+        const int mu = direction_of_bit(geometry, bit);
+        lane |= (unsigned)(x[mu] >= geometry->reduced[mu]) << bit;
+    }
+    translate(geometry, x, lane);
+    return geometry->cell_at[index_in(geometry->reduced, x)] * QL_LANES + lane;
+}
+
+ql_status ql_geometry_plan(ql_geometry *geometry, const int extents[4])
+{
+    *geometry = (ql_geometry){.pivot = 3};
+    double volume = 1;
+    for (int mu = 0; mu < 4; mu++) {
+        QL_REQUIRE(extents[mu] >= 2 && extents[mu] % 2 == 0,
+                   "lattice %dx%dx%dx%d: the extent in %c is %s; every extent must be even and at "
+                   "least 2",
+                   extents[0], extents[1], extents[2], extents[3], "xyzt"[mu],
+                   extents[mu] < 1 ? "not positive" : "odd");
+        geometry->extents[mu] = extents[mu];
+        volume *= extents[mu];
+        if (extents[mu] % 4)
+            geometry->pivot = mu;
+    }
+    QL_REQUIRE(volume <= UINT32_MAX,
+               "lattice %dx%dx%dx%d is too large: a process holds fewer than 2^32 sites", extents[0],
+               extents[1], extents[2], extents[3]);
+    for (int mu = 0; mu < 4; mu++)
+        geometry->reduced[mu] = mu == geometry->pivot ? extents[mu] : extents[mu] / 2;
+    geometry->sites = (ql_site)(volume / 2);
+    geometry->cells = geometry->sites / QL_LANES;
+    return QL_OK;
+}
+
+/* Numbers the cells of one column: a box in space, swept through all of time. */
+static void number_column(ql_geometry *geometry, const int from[3], const int to[3],
+                          uint32_t next[2])
+{
+    int x[4];
+    for (x[3] = 0; x[3] < geometry->reduced[3]; x[3]++)
+        for (x[2] = from[2]; x[2] < to[2]; x[2]++)
+            for (x[1] = from[1]; x[1] < to[1]; x[1]++)
+                for (x[0] = from[0]; x[0] < to[0]; x[0]++)
+                    geometry->cell_at[index_in(geometry->reduced, x)] =
+                        next[(x[0] + x[1] + x[2] + x[3]) % 2]++;
+}
+
+/* Columns are narrow enough that a time slice's neighbours are still in cache. */
+static void number_cells(ql_geometry *geometry)
+{
+    int widest[3] = {16, 6, 6};
+    if (getenv("TILE")) sscanf(getenv("TILE"), "%d,%d,%d", widest, widest+1, widest+2);
+    int counts[3];
+    for (int mu = 0; mu < 3; mu++)
+        counts[mu] = (geometry->reduced[mu] + widest[mu] - 1) / widest[mu];
+    uint32_t next[2] = {0, 0};
+    for (int column = 0; column < counts[0] * counts[1] * counts[2]; column++) {
+        int from[3], to[3];
+        for (int mu = 0, rest = column; mu < 3; rest /= counts[mu++]) {
+            const int64_t extent = geometry->reduced[mu];
+            from[mu] = (int)(extent * (rest % counts[mu]) / counts[mu]);
+            to[mu] = (int)(extent * (rest % counts[mu] + 1) / counts[mu]);
+        }
+        number_column(geometry, from, to, next);
+    }
+}
+
+ql_status ql_geometry_build(ql_geometry *geometry)
+{
+    geometry->cell_at = ql_allocate(2 * (size_t)geometry->cells, sizeof(uint32_t));
+    for (int parity = 0; parity < 2; parity++)
+        geometry->lexicographic[parity] = ql_allocate(geometry->sites, sizeof(uint32_t));
+    if (!geometry->cell_at || !geometry->lexicographic[0] || !geometry->lexicographic[1])
+        return QL_ERROR_MEMORY;
+    number_cells(geometry);
+#pragma omp parallel for schedule(static)
+    for (uint32_t index = 0; index < 2 * geometry->sites; index++) {
+        int x[4];
+        ql_geometry_coordinates(geometry, index, x);
+        const int parity = (x[0] + x[1] + x[2] + x[3]) % 2;
+        geometry->lexicographic[parity][site_at(geometry, x)] = index;
+    }
+    return QL_OK;
+}
+
+void ql_geometry_free(ql_geometry *geometry)
+{
+    free(geometry->cell_at);
+    free(geometry->lexicographic[0]);
+    free(geometry->lexicographic[1]);
+}
+
+void ql_geometry_steps(const ql_geometry *geometry, int parity, int distance, ql_site *steps)
+{
+#pragma omp parallel for schedule(static)
+    for (size_t cell = 0; cell < geometry->cells; cell++)
+        for (int leg = 0; leg < QL_LEGS; leg++) {
+            int x[4];
+            ql_geometry_coordinates(geometry, geometry->lexicographic[parity][cell * QL_LANES], x);
+            advance(geometry, x, leg % QL_BACKWARD, leg < QL_BACKWARD ? distance : -distance);
+            steps[cell * QL_LEGS + leg] = site_at(geometry, x);
+        }
+}
+
+void ql_geometry_wraps(const ql_geometry *geometry, int parity, uint8_t *wraps)
+{
+#pragma omp parallel for schedule(static)
+    for (size_t cell = 0; cell < geometry->cells; cell++) {
+        unsigned lanes[4] = {0};
+        for (int lane = 0; lane < QL_LANES; lane++) {
+            int x[4];
+            ql_geometry_coordinates(geometry,
+                                    geometry->lexicographic[parity][cell * QL_LANES + lane], x);
+            for (int mu = 0; mu < 4; mu++)
+                lanes[mu] |= (unsigned)(x[mu] == geometry->extents[mu] - 1) << lane;
+        }
+        for (int mu = 0; mu < 4; mu++)
+            wraps[cell * 4 + mu] = (uint8_t)lanes[mu];
+    }
+}

@@ -1,0 +1,56 @@
+/* The arguments of core's own kernels. */
+#ifndef QL_CORE_KERNELS_ARGUMENTS_H
+#define QL_CORE_KERNELS_ARGUMENTS_H
+
+#include <quarkline/kernel/arguments.h>
+
+/* Each kernel in blas.c says what its vectors and factors are. */
+enum { QL_BLAS_OPERANDS = 5 };
+typedef struct {
+    ql_vectors vector[QL_BLAS_OPERANDS];
+    ql_precision precision[QL_BLAS_OPERANDS];
+    ql_number factor[3][QL_MAX_BATCH];
+    int operands, triples;
+} ql_blas_arguments;
+
+/* Between a field and a host array that the device can reach. Members are parities. A site's
+ * numbers are `parts` runs of `numbers`, each with a field of its own. */
+typedef struct {
+    char *host;
+    const uint32_t *positions[2];
+    uint32_t first_position; /* the one at `host` */
+    size_t stride;
+    ql_precision host_precision, field_precision;
+    ql_matrices field[4];
+    int parts, numbers;
+    bool in_triples;
+    double limit; /* importing counts the numbers that are not below this */
+} ql_transfer_arguments;
+
+typedef struct {
+    ql_matrices links[4];
+    ql_coordinates lattice;
+    unsigned mask[4], offset[4];
+    ql_number boundary[4];
+} ql_phase_arguments;
+
+typedef struct {
+    ql_link_view from, to;
+    ql_precision precision;
+    bool compressed;
+} ql_pack_arguments;
+
+/* Site s takes a member's partial sums s, s + stride, ... up to `count`. */
+enum { QL_FOLD_TERMS = 32 };
+typedef struct {
+    const double *partials;
+    uint32_t count, stride;
+} ql_fold_arguments;
+
+enum { QL_SWEEP_STREAMS = 4, QL_SWEEP_NUMBERS = 4 };
+typedef struct {
+    void *stream[QL_SWEEP_STREAMS];
+    bool copy;
+} ql_sweep_arguments;
+
+#endif

@@ -1,0 +1,87 @@
+/* Preparing links: phases, and the smaller copies that hops read. Members are parities. */
+#include "core/kernels/arguments.h"
+
+#include <quarkline/kernel/links.h>
+
+QL_INLINE void set_unit_links(const ql_phase_arguments *a, ql_work work, ql_sums *sums)
+{
+    (void)sums;
+    ql_matrix unit;
+    ql_matrix_set_diagonal(&unit, 1);
+    for (int mu = 0; mu < 4; mu++)
+        ql_store_matrix(&a->links[mu], ql_place_at(work.site, work.member), &unit);
+}
+QL_KERNEL(set_unit_links, ql_phase_arguments, 0);
+
+QL_INLINE ql_number phase_of_link(const ql_phase_arguments *a, const uint32_t x[4], int mu)
+{
+    uint32_t exponent = a->offset[mu];
+    QL_UNROLLED (nu, 4)
+        exponent += x[nu] * (a->mask[mu] >> nu & 1);
+    const double sign = exponent % 2 ? -1 : 1;
+    const bool wraps = x[mu] + 1 == (uint32_t)a->lattice.extents[mu];
+    const ql_number phase = {wraps ? sign * a->boundary[mu].re : sign,
+                             wraps ? sign * a->boundary[mu].im : 0};
+    return phase;
+}
+
+QL_INLINE void apply_phases(const ql_phase_arguments *a, ql_work work, ql_sums *sums)
+{
+    (void)sums;
+    const ql_place here = ql_place_at(work.site, work.member);
+    uint32_t x[QL_WIDTH][4];
+    for (int lane = 0; lane < QL_WIDTH; lane++)
+        ql_site_coordinates(&a->lattice, here.parity, here.site + lane, x[lane]);
+    QL_UNROLLED (mu, 4) {
+        ql_complex phase = ql_zero();
+        QL_UNROLLED (lane, QL_WIDTH) {
+            const ql_number value = phase_of_link(a, x[lane], mu);
+            QL_LANE(phase.re, lane) = value.re;
+            QL_LANE(phase.im, lane) = value.im;
+        }
+        ql_matrix u;
+        ql_load_matrix(&u, &a->links[mu], here);
+        ql_matrix_scale(&u, phase);
+        ql_store_matrix(&a->links[mu], here, &u);
+    }
+}
+QL_KERNEL(apply_phases, ql_phase_arguments, 0);
+
+/* Maxima: of any part of any entry, and of the error that compression would make. */
+QL_INLINE void survey_links(const ql_pack_arguments *a, ql_work work, ql_sums *sums)
+{
+    for (int mu = 0; mu < 4; mu++) {
+        ql_matrix u;
+        ql_load_link(&u, &a->from, ql_format(QL_DOUBLE, false), work.member, work.site, mu);
+        QL_UNROLLED (i, QL_COLOURS)
+            QL_UNROLLED (j, QL_COLOURS)
+                sums->value[0] = ql_max_part(sums->value[0], u.e[i][j]);
+        if (!a->compressed)
+            continue;
+        ql_matrix rebuilt = u;
+        ql_rebuild_third_row(&rebuilt, &a->from, ql_format(QL_DOUBLE, true), work.member, work.site,
+                             mu);
+        QL_UNROLLED (j, 3)
+            sums->value[1] = ql_max_part(sums->value[1], ql_sub(rebuilt.e[2][j], u.e[2][j]));
+    }
+}
+QL_MAX_KERNEL(survey_links, ql_pack_arguments, 2);
+
+QL_INLINE void pack_links(const ql_pack_arguments *a, ql_work work, ql_sums *sums)
+{
+    (void)sums;
+    const int count = ql_link_numbers(ql_format(a->precision, a->compressed));
+    const ql_real to_word = ql_splat(QL_WORD_RANGE / a->to.largest);
+    for (int mu = 0; mu < 4; mu++) {
+        void *field = a->to.along[mu].on[work.member];
+        for (int k = 0; k < count; k++) {
+            const ql_complex value = ql_load_complex(QL_DOUBLE, a->from.along[mu].on[work.member],
+                                                     QL_COLOURS * QL_COLOURS, work.site, k);
+            if (a->precision == QL_HALF)
+                ql_store_word(field, count, work.site, k, ql_pack(value, to_word), false);
+            else
+                ql_store_complex(QL_SINGLE, field, count, work.site, k, value, false);
+        }
+    }
+}
+QL_KERNEL(pack_links, ql_pack_arguments, 0);

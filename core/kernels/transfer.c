@@ -1,0 +1,91 @@
+/* Between the caller's arrays and fields. */
+#include "core/kernels/arguments.h"
+
+#include <quarkline/kernel/vectors.h>
+
+typedef ql_transfer_arguments transfer;
+
+QL_INLINE void find_host_sites(const transfer *a, ql_work work, char *sites[QL_WIDTH])
+{
+    for (int lane = 0; lane < QL_WIDTH; lane++) {
+        const uint32_t position = a->positions[work.member][work.site + lane];
+        sites[lane] = a->host + (position - a->first_position) * a->stride;
+    }
+}
+
+QL_INLINE ql_real read_host(const transfer *a, char *const sites[QL_WIDTH], int index)
+{
+    ql_real value = ql_splat(0);
+    QL_UNROLLED (lane, QL_WIDTH)
+        QL_LANE(value, lane) = a->host_precision == QL_DOUBLE ? ((const double *)sites[lane])[index]
+                                                              : ((const float *)sites[lane])[index];
+    return value;
+}
+
+QL_INLINE void write_host(const transfer *a, char *const sites[QL_WIDTH], int index, ql_real value)
+{
+    QL_UNROLLED (lane, QL_WIDTH) {
+        if (a->host_precision == QL_DOUBLE)
+            ((double *)sites[lane])[index] = QL_LANE(value, lane);
+        else
+            ((float *)sites[lane])[index] = (float)QL_LANE(value, lane);
+    }
+}
+
+QL_INLINE ql_real count_beyond(double limit, ql_real value)
+{
+    return ql_select(ql_abs(value) <= ql_splat(limit), ql_splat(0), ql_splat(1));
+}
+
+/* Numbers past the end of a run are the zeros that fill its last triple. */
+QL_INLINE void import_sites(const transfer *a, ql_work work, ql_sums *sums)
+{
+    char *sites[QL_WIDTH];
+    find_host_sites(a, work, sites);
+    const int triples = (a->numbers + 2) / 3;
+    for (int part = 0; part < a->parts; part++) {
+        void *field = a->field[part].on[work.member];
+        for (int t = 0; t < triples; t++) {
+            ql_triple v;
+            QL_UNROLLED (i, 3) {
+                const int k = 3 * t + i, index = 2 * (part * a->numbers + k);
+                v.c[i] = ql_zero();
+                if (k >= a->numbers)
+                    continue;
+                v.c[i] = ql_make(read_host(a, sites, index), read_host(a, sites, index + 1));
+                sums->value[0] +=
+                    count_beyond(a->limit, v.c[i].re) + count_beyond(a->limit, v.c[i].im);
+                if (!a->in_triples)
+                    ql_store_complex(QL_DOUBLE, field, a->numbers, work.site, k, v.c[i], false);
+            }
+            if (a->in_triples)
+                ql_store_triple(a->field_precision, field, triples, work.site, t, v);
+        }
+    }
+}
+QL_KERNEL(import_sites, transfer, 1);
+
+QL_INLINE void export_sites(const transfer *a, ql_work work, ql_sums *sums)
+{
+    (void)sums;
+    char *sites[QL_WIDTH];
+    find_host_sites(a, work, sites);
+    const int triples = (a->numbers + 2) / 3;
+    for (int part = 0; part < a->parts; part++) {
+        const void *field = a->field[part].on[work.member];
+        for (int t = 0; t < triples; t++) {
+            QL_UNROLLED (i, 3) {
+                const int k = 3 * t + i, index = 2 * (part * a->numbers + k);
+                if (k >= a->numbers)
+                    continue;
+                const ql_complex value =
+                    a->in_triples
+                        ? ql_load_triple(a->field_precision, field, triples, work.site, t).c[i]
+                        : ql_load_complex(QL_DOUBLE, field, a->numbers, work.site, k);
+                write_host(a, sites, index, value.re);
+                write_host(a, sites, index + 1, value.im);
+            }
+        }
+    }
+}
+QL_KERNEL(export_sites, transfer, 0);

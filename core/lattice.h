@@ -1,0 +1,41 @@
+/* A geometry on a device: its tables, and its memory. */
+#ifndef QL_CORE_LATTICE_H
+#define QL_CORE_LATTICE_H
+
+#include "core/device/device.h"
+#include "core/geometry.h"
+
+/* Tables on the device, one for each parity, each made when it is first asked for. */
+typedef enum {
+    QL_TABLE_LEXICOGRAPHIC,
+    QL_TABLE_EVEN_ODD,
+    QL_TABLE_STEP_1,
+    QL_TABLE_STEP_3,
+    QL_TABLE_WRAPS,
+    QL_TABLE_COUNT
+} ql_table;
+
+typedef struct ql_spare ql_spare;
+
+struct ql_lattice {
+    ql_geometry geometry;
+    ql_device *device;
+    void *tables[QL_TABLE_COUNT][2];
+    ql_spare *spares;
+};
+
+ql_status ql_lattice_table(ql_lattice *lattice, ql_table table, int parity, const void **out);
+
+/* The size of a field on one parity, padded as every device needs. */
+size_t ql_parity_bytes(const ql_lattice *lattice, size_t site_bytes);
+
+/* Device memory with undefined contents. Freeing accepts NULL. */
+ql_status ql_memory_allocate(ql_lattice *lattice, size_t bytes, void **out);
+void ql_memory_free(ql_lattice *lattice, void *memory);
+ql_status ql_memory_upload(ql_lattice *lattice, const void *host, size_t bytes, void **out);
+
+/* Keeps the memory for the next request of that size, so that repeated solves allocate nothing. */
+void ql_memory_recycle(ql_lattice *lattice, void *memory, size_t bytes);
+void ql_memory_free_spares(ql_lattice *lattice);
+
+#endif

@@ -1,0 +1,186 @@
+/* Link fields in double precision. Handles share their matrices until one of them writes. */
+#include "core/links.h"
+
+#include "core/kernels/arguments.h"
+#include "core/transfer.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+typedef struct {
+    void *memory;
+    int handles;
+} link_storage;
+
+struct ql_links {
+    ql_lattice *lattice;
+    int colours;
+    link_storage *storage;
+};
+
+/* The gap keeps a site's eight matrices out of each other's cache sets. */
+static size_t part_bytes(const ql_lattice *lattice, size_t matrix_bytes)
+{
+    enum { GAP = 4096 + 512 };
+    return ql_parity_bytes(lattice, matrix_bytes) + GAP;
+}
+
+size_t ql_link_field_bytes(const ql_lattice *lattice, size_t matrix_bytes)
+{
+    return 8 * part_bytes(lattice, matrix_bytes);
+}
+
+void ql_link_field_split(const ql_lattice *lattice, void *memory, size_t matrix_bytes,
+                         ql_matrices along[4])
+{
+    for (size_t part = 0; part < 8; part++)
+        along[part / 2].on[part % 2] = (char *)memory + part * part_bytes(lattice, matrix_bytes);
+}
+
+static size_t matrix_bytes(const ql_links *links)
+{
+    return sizeof(ql_number) * links->colours * links->colours;
+}
+
+static void drop_storage(ql_links *links)
+{
+    if (!links->storage || --links->storage->handles > 0)
+        return;
+    ql_memory_free(links->lattice, links->storage->memory);
+    free(links->storage);
+}
+
+/* Gives the handle matrices that it alone owns. */
+static ql_status detach(ql_links *links, bool keep_contents)
+{
+    if (links->storage && links->storage->handles == 1)
+        return QL_OK;
+    const size_t bytes = ql_link_field_bytes(links->lattice, matrix_bytes(links));
+    link_storage *storage = ql_allocate(1, sizeof *storage);
+    const ql_status status =
+        storage ? ql_memory_allocate(links->lattice, bytes, &storage->memory) : QL_ERROR_MEMORY;
+    if (status != QL_OK) {
+        free(storage);
+        return status;
+    }
+    ql_device *device = links->lattice->device;
+    if (keep_contents && links->storage)
+        device->operations->copy(device, storage->memory, links->storage->memory, bytes,
+                                 QL_WITHIN_DEVICE);
+    drop_storage(links);
+    storage->handles = 1;
+    links->storage = storage;
+    return QL_OK;
+}
+
+ql_status ql_links_share(const ql_links *links, ql_links **out)
+{
+    *out = ql_allocate(1, sizeof **out);
+    if (!*out)
+        return QL_ERROR_MEMORY;
+    **out = *links;
+    links->storage->handles++;
+    return QL_OK;
+}
+
+ql_status ql_links_allocate(ql_lattice *lattice, int colours, ql_links **out)
+{
+    QL_REQUIRE(lattice && out, "cannot make links: the lattice or the result is NULL");
+    *out = NULL;
+    QL_REQUIRE(colours == 3, "links with %d colours: the kernels are built for 3", colours);
+    ql_links links = {lattice, colours, NULL};
+    QL_TRY(detach(&links, false));
+    const ql_status status = ql_links_share(&links, out);
+    drop_storage(&links);
+    return status;
+}
+
+ql_status ql_links_create(ql_lattice *lattice, int colours, ql_links **out)
+{
+    QL_TRY(ql_links_allocate(lattice, colours, out));
+    ql_phase_arguments arguments = {0};
+    ql_links_read(*out, arguments.links);
+    ql_run_on_links(lattice, QL_OWN_KERNELS, "set_unit_links", &arguments, NULL);
+    const ql_status status = ql_wait(lattice);
+    if (status != QL_OK) {
+        ql_links_destroy(*out);
+        *out = NULL;
+    }
+    return status;
+}
+
+void ql_links_destroy(ql_links *links)
+{
+    if (links)
+        drop_storage(links);
+    free(links);
+}
+
+ql_lattice *ql_links_lattice(const ql_links *links)
+{
+    return links->lattice;
+}
+
+int ql_links_colours(const ql_links *links)
+{
+    return links->colours;
+}
+
+void ql_links_read(const ql_links *links, ql_matrices along[4])
+{
+    ql_link_field_split(links->lattice, links->storage->memory, matrix_bytes(links), along);
+}
+
+ql_status ql_links_write(ql_links *links, ql_matrices along[4])
+{
+    QL_TRY(detach(links, true));
+    ql_links_read(links, along);
+    return QL_OK;
+}
+
+static ql_transfer as_transfer(const ql_links *links)
+{
+    ql_transfer transfer = {.what = "links",
+                            .parities = QL_BOTH_PARITIES,
+                            .parts = 4,
+                            .numbers = links->colours * links->colours};
+    ql_links_read(links, transfer.field);
+    return transfer;
+}
+
+ql_status ql_links_import(ql_links *links, const void *host, ql_host_layout layout)
+{
+    QL_REQUIRE(links, "ql_links_import was given NULL links");
+    QL_TRY(detach(links, false));
+    const ql_transfer transfer = as_transfer(links);
+    return ql_import(links->lattice, &transfer, host, layout);
+}
+
+ql_status ql_links_export(const ql_links *links, void *host, ql_host_layout layout)
+{
+    QL_REQUIRE(links, "ql_links_export was given NULL links");
+    const ql_transfer transfer = as_transfer(links);
+    return ql_export(links->lattice, &transfer, host, layout);
+}
+
+ql_number ql_half_turns(double turns)
+{
+    const double reduced = remainder(turns, 2);
+    const ql_number phase = {cos(M_PI * reduced), sin(M_PI * reduced)};
+    return 2 * reduced == round(2 * reduced) ? (ql_number){round(phase.re), round(phase.im)} : phase;
+}
+
+ql_status ql_links_apply_phases(ql_links *links, const ql_link_phases *phases)
+{
+    ql_phase_arguments arguments = {.lattice = ql_lattice_coordinates(links->lattice)};
+    for (int mu = 0; mu < 4; mu++) {
+        QL_REQUIRE(isfinite(phases->boundary[mu]), "the boundary phase in %c is not finite",
+                   "xyzt"[mu]);
+        arguments.mask[mu] = phases->mask[mu];
+        arguments.offset[mu] = phases->offset[mu];
+        arguments.boundary[mu] = ql_half_turns(phases->boundary[mu]);
+    }
+    QL_TRY(ql_links_write(links, arguments.links));
+    ql_run_on_links(links->lattice, QL_OWN_KERNELS, "apply_phases", &arguments, NULL);
+    return ql_wait(links->lattice);
+}

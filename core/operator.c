@@ -1,0 +1,133 @@
+#include "core/operator.h"
+
+#include "core/settings.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+/* Above this, a hop's output has left the cache before anything reads it. */
+enum { STREAMING_BYTES = 12 << 20 };
+
+ql_status ql_operator_set_mass(ql_operator *op, double mass)
+{
+    QL_REQUIRE(op, "ql_operator_set_mass was given NULL");
+    QL_REQUIRE(isfinite(mass), "the mass is %g: it must be finite", mass);
+    op->diagonal = op->fermion.diagonal + op->fermion.mass_factor * mass;
+    return QL_OK;
+}
+
+static ql_status set_up(ql_operator *op, const ql_action *action, const ql_setting *settings)
+{
+    QL_TRY(action->describe(settings, &op->fermion));
+    QL_TRY(ql_operator_set_mass(op, ql_setting_get(settings, "mass", (ql_setting){0}).value[0]));
+    for (int term = 0; term < op->fermion.term_count; term++)
+        QL_TRY(ql_lattice_steps(op->lattice, op->fermion.terms[term].distance, &op->steps[term]));
+    QL_TRY(ql_operator_prepare(op, QL_DOUBLE));
+    return ql_wait(op->lattice);
+}
+
+ql_status ql_operator_from_action(ql_lattice *lattice, const char *name, const ql_action *action,
+                                  const ql_setting *settings, ql_operator **out)
+{
+    QL_TRY(ql_settings_check(lattice, name, action->rules, settings));
+    ql_operator *op = ql_allocate(1, sizeof *op);
+    if (!op)
+        return QL_ERROR_MEMORY;
+    op->lattice = lattice;
+    const ql_status status = set_up(op, action, settings);
+    if (status == QL_OK)
+        *out = op;
+    else
+        ql_operator_destroy(op);
+    return status;
+}
+
+void ql_operator_destroy(ql_operator *op)
+{
+    if (!op)
+        return;
+    for (int term = 0; term < QL_MAX_TERMS; term++) {
+        ql_packed_links_free(op->lattice, &op->links[term]);
+        ql_links_destroy(op->fermion.terms[term].links);
+    }
+    free(op);
+}
+
+ql_field_shape ql_operator_field_shape(const ql_operator *op)
+{
+    return (ql_field_shape){op->fermion.spins, ql_links_colours(op->fermion.terms[0].links), 1,
+                            QL_ALL_SITES, QL_DOUBLE};
+}
+
+ql_status ql_operator_prepare(ql_operator *op, ql_precision links)
+{
+    for (int term = 0; term < op->fermion.term_count; term++)
+        QL_TRY(ql_pack_links(&op->links[term], &op->fermion.terms[term], links));
+    return QL_OK;
+}
+
+ql_uniform ql_for_all(double value)
+{
+    ql_uniform uniform;
+    for (int m = 0; m < QL_MAX_BATCH; m++)
+        uniform.of[m] = value;
+    return uniform;
+}
+
+void ql_hop(const ql_hopping *hopping, unsigned members, const ql_hop_request *request)
+{
+    const ql_operator *op = hopping->op;
+    const ql_batch *out = request->out;
+    const bool negate = hopping->dagger && op->fermion.anti_hermitian;
+    ql_hop_arguments arguments = {
+        .out = out->vectors,
+        .in = request->in->vectors,
+        .factor = negate ? -request->factor : request->factor,
+        .parity = request->parity,
+        .stream = ql_vector_bytes(out) * __builtin_popcount(members) > STREAMING_BYTES,
+        .has_add = request->add != NULL,
+        .has_dot = request->dot != NULL};
+    if (getenv("STREAM")) arguments.stream = atoi(getenv("STREAM"));
+    for (int term = 0; term < op->fermion.term_count; term++) {
+        arguments.steps[term] = op->steps[term];
+        arguments.links[term] = op->links[term].form[hopping->links].view;
+    }
+    if (request->add) {
+        arguments.add = request->add->vectors;
+        QL_FOR_MEMBERS (m, members) {
+            arguments.add_factor[m] = request->add_factor[m];
+            /* Streaming over a line that was just read costs more than it saves. */
+            arguments.stream &= arguments.add.of[m] != arguments.out.of[m];
+        }
+    }
+    if (request->dot)
+        arguments.dot = request->dot->vectors;
+    const ql_hop_variant variant = {.dagger = hopping->dagger && !negate,
+                                    .compressed = op->links[0].form[hopping->links].compressed,
+                                    .half_links = hopping->links != out->precision};
+    ql_run(op->lattice, &(ql_launch){.kernels = op->fermion.kernels,
+                                     .name = op->fermion.hop_kernel(variant),
+                                     .precision = out->precision,
+                                     .arguments = &arguments,
+                                     .members = members,
+                                     .share_links = true,
+                                     .sums = request->sums});
+}
+
+ql_schur ql_schur_of(const ql_operator *op, bool dagger, int parity, ql_precision links)
+{
+    ql_schur schur = {.hopping = {op, dagger, links}, .parity = parity};
+    for (int m = 0; m < QL_MAX_BATCH; m++)
+        schur.shift[m] = op->diagonal * op->diagonal;
+    return schur;
+}
+
+void ql_schur_apply(const ql_schur *schur, unsigned members, const ql_batch *out,
+                    const ql_batch *in, const ql_batch *scratch, const ql_batch *dot,
+                    ql_member_sums *sums)
+{
+    ql_hop(&schur->hopping, members,
+           &(ql_hop_request){.parity = 1 - schur->parity, .out = scratch, .in = in, .factor = 1});
+    ql_hop(&schur->hopping, members,
+           &(ql_hop_request){schur->parity, out, scratch, -1, in, schur->shift, dot, sums});
+}

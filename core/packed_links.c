@@ -1,0 +1,72 @@
+#include "core/packed_links.h"
+
+#include "core/kernels/arguments.h"
+#include "core/links.h"
+
+#include <math.h>
+#include <string.h>
+
+/* What compression may add to an entry's error: about what the precision costs anyway. Links from
+ * single-precision files pass; double precision is never compressed. */
+static const double compression_limit[] = {[QL_SINGLE] = 1e-6, [QL_HALF] = 2e-5};
+
+static ql_status view_in_double(ql_packed_links *packed, const ql_stencil_term *term)
+{
+    ql_link_view *view = &packed->form[QL_DOUBLE].view;
+    ql_links_read(term->links, view->along);
+    memcpy(view->wrap_determinant, term->wrap_determinant, sizeof view->wrap_determinant);
+    for (int parity = 0; parity < 2 && term->offers_compression; parity++)
+        QL_TRY(ql_lattice_table(ql_links_lattice(term->links), QL_TABLE_WRAPS, parity,
+                                (const void **)&view->wraps[parity]));
+    packed->form[QL_DOUBLE].ready = true;
+    return QL_OK;
+}
+
+static void survey(ql_packed_links *packed, const ql_stencil_term *term)
+{
+    const ql_pack_arguments arguments = {.from = packed->form[QL_DOUBLE].view,
+                                         .compressed = term->offers_compression};
+    ql_member_sums maxima;
+    ql_run(ql_links_lattice(term->links), &(ql_launch){.kernels = QL_OWN_KERNELS,
+                                                       .name = "survey_links",
+                                                       .arguments = &arguments,
+                                                       .members = QL_BOTH_PARITIES,
+                                                       .maximum = true,
+                                                       .sums = &maxima});
+    packed->largest = fmax(maxima.of[QL_EVEN][0], maxima.of[QL_ODD][0]);
+    packed->compression_error = fmax(maxima.of[QL_EVEN][1], maxima.of[QL_ODD][1]);
+    packed->surveyed = true;
+}
+
+ql_status ql_pack_links(ql_packed_links *packed, const ql_stencil_term *term,
+                        ql_precision precision)
+{
+    ql_packed_form *form = &packed->form[precision];
+    if (!packed->form[QL_DOUBLE].ready)
+        QL_TRY(view_in_double(packed, term));
+    if (form->ready)
+        return QL_OK;
+    if (!packed->surveyed)
+        survey(packed, term);
+    ql_lattice *lattice = ql_links_lattice(term->links);
+    const int colours = ql_links_colours(term->links);
+    form->compressed = term->offers_compression &&
+                       packed->compression_error <= compression_limit[precision] * packed->largest;
+    const size_t matrix_bytes =
+        (sizeof(ql_number) >> precision) * colours * (form->compressed ? 2 : colours);
+    QL_TRY(ql_memory_allocate(lattice, ql_link_field_bytes(lattice, matrix_bytes), &form->memory));
+    form->view = packed->form[QL_DOUBLE].view;
+    form->view.largest = packed->largest > 0 ? packed->largest : 1;
+    ql_link_field_split(lattice, form->memory, matrix_bytes, form->view.along);
+    const ql_pack_arguments arguments = {packed->form[QL_DOUBLE].view, form->view, precision,
+                                         form->compressed};
+    ql_run_on_links(lattice, QL_OWN_KERNELS, "pack_links", &arguments, NULL);
+    form->ready = true;
+    return QL_OK;
+}
+
+void ql_packed_links_free(ql_lattice *lattice, ql_packed_links *packed)
+{
+    ql_memory_free(lattice, packed->form[QL_SINGLE].memory);
+    ql_memory_free(lattice, packed->form[QL_HALF].memory);
+}

@@ -1,0 +1,187 @@
+#include "core/solvers/krylov.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+/* |r| at the start. Its square stays a normal float through a fall of 1e-13 on a large lattice. */
+static const double START_NORM = 65536;
+
+/* Rounding in double stops a solve soon after this fall; the caller goes on from there. */
+static const double DEEPEST_FALL = 1e-13;
+
+static const struct {
+    ql_precision vectors, links;
+    double fall_between_updates;
+} modes[] = {
+    [QL_INNER_HALF] = {QL_HALF, QL_HALF, 1e-1},
+    [QL_INNER_HALF_LINKS] = {QL_SINGLE, QL_HALF, 1e-1},
+    [QL_INNER_SINGLE] = {QL_SINGLE, QL_SINGLE, 1e-2},
+    [QL_INNER_DOUBLE] = {QL_DOUBLE, QL_DOUBLE, 1e-7},
+};
+
+ql_precision ql_inner_link_precision(ql_inner_precision inner)
+{
+    return modes[inner].links;
+}
+
+ql_batch ql_krylov_vector(const ql_krylov *krylov, ql_status *status)
+{
+    const ql_krylov_job *job = krylov->job;
+    return ql_batch_allocate(job->b, modes[job->inner].vectors, job->members, status);
+}
+
+static ql_status allocate(ql_krylov *krylov)
+{
+    const ql_krylov_job *job = krylov->job;
+    const unsigned members = job->members;
+    ql_status status = QL_OK;
+    krylov->x = ql_batch_allocate(job->b, job->inner == QL_INNER_DOUBLE ? QL_DOUBLE : QL_SINGLE,
+                                  members, &status);
+    krylov->r = ql_krylov_vector(krylov, &status);
+    krylov->scratch.hop = ql_krylov_vector(krylov, &status);
+    krylov->exact_r = ql_batch_allocate(job->b, QL_DOUBLE, members, &status);
+    krylov->exact_scratch.hop = ql_batch_allocate(job->b, QL_DOUBLE, members, &status);
+    if (krylov->normal) {
+        krylov->scratch.normal = ql_krylov_vector(krylov, &status);
+        krylov->exact_scratch.normal = ql_batch_allocate(job->b, QL_DOUBLE, members, &status);
+    }
+    return status;
+}
+
+ql_status ql_krylov_begin(ql_krylov *krylov, ql_krylov_job *job, bool normal)
+{
+    *krylov = (ql_krylov){.job = job, .normal = normal, .schur = job->schur};
+    krylov->schur.hopping.links = modes[job->inner].links;
+    QL_TRY(allocate(krylov));
+    ql_member_sums sums;
+    ql_batch_dot(job->b, job->members, job->b, &sums);
+    QL_FOR_MEMBERS (m, job->members) {
+        const double norm = sqrt(ql_sum_norm2(&sums, m));
+        if (norm > job->target[m] && job->iterations[m] < job->options->max_iterations)
+            krylov->active |= 1U << m;
+        job->target[m] = fmax(job->target[m], DEEPEST_FALL * norm);
+        krylov->scale[m] = norm > 0 ? START_NORM / norm : 1;
+    }
+    ql_batch_zero(job->y, job->members);
+    ql_batch_zero(&krylov->x, job->members);
+    ql_batch_combine(&krylov->r, job->members, krylov->scale, job->b, NULL, NULL, krylov->norm2);
+    QL_FOR_MEMBERS (m, job->members)
+        krylov->peak2[m] = krylov->verified2[m] = krylov->norm2[m];
+    return QL_OK;
+}
+
+static void apply_adjoint(const ql_schur *schur, unsigned members, const ql_batch *out,
+                          const ql_batch *in, const ql_batch *scratch)
+{
+    ql_schur adjoint = *schur;
+    adjoint.hopping.dagger = !schur->hopping.dagger;
+    ql_schur_apply(&adjoint, members, out, in, scratch, NULL, NULL);
+}
+
+void ql_krylov_flush(const ql_batch *y, unsigned members, const ql_batch *x, const double *scale)
+{
+    double unscale[QL_MAX_BATCH];
+    QL_FOR_MEMBERS (m, members)
+        unscale[m] = 1 / scale[m];
+    ql_batch_combine(y, members, unscale, x, NULL, y, NULL);
+    ql_batch_zero(x, members);
+}
+
+ql_status ql_krylov_end(ql_krylov *krylov, ql_status status)
+{
+    const ql_krylov_job *job = krylov->job;
+    if (status == QL_OK) {
+        ql_krylov_flush(job->y, job->members, &krylov->x, krylov->scale);
+        if (krylov->normal)
+            apply_adjoint(&job->schur, job->members, job->y, job->y, &krylov->exact_scratch.hop);
+    }
+    ql_batch *owned[] = {&krylov->x,           &krylov->r,
+                         &krylov->exact_r,     &krylov->scratch.hop,
+                         &krylov->scratch.normal, &krylov->exact_scratch.hop,
+                         &krylov->exact_scratch.normal};
+    for (size_t i = 0; i < sizeof owned / sizeof owned[0]; i++)
+        ql_batch_free(owned[i]);
+    return status;
+}
+
+static void apply(const ql_krylov *krylov, bool exact, unsigned members, const ql_batch *out,
+                  const ql_batch *in, const ql_batch *dot, ql_member_sums *sums)
+{
+    const ql_schur *schur = exact ? &krylov->job->schur : &krylov->schur;
+    const ql_krylov_scratch *scratch = exact ? &krylov->exact_scratch : &krylov->scratch;
+    if (krylov->normal) {
+        apply_adjoint(schur, members, &scratch->normal, in, &scratch->hop);
+        in = &scratch->normal;
+    }
+    ql_schur_apply(schur, members, out, in, &scratch->hop, dot, sums);
+}
+
+void ql_krylov_apply(const ql_krylov *krylov, const ql_batch *out, const ql_batch *in,
+                     const ql_batch *dot, ql_member_sums *sums)
+{
+    apply(krylov, false, krylov->active, out, in, dot, sums);
+}
+
+static bool reached_target(const ql_krylov *krylov, int member)
+{
+    return sqrt(krylov->norm2[member]) <= krylov->job->target[member] * krylov->scale[member];
+}
+
+unsigned ql_krylov_due(ql_krylov *krylov)
+{
+    double fall = modes[krylov->job->inner].fall_between_updates;
+    if (getenv("FALL")) fall = atof(getenv("FALL"));
+    unsigned due = 0;
+    QL_FOR_MEMBERS (m, krylov->active) {
+        krylov->peak2[m] = fmax(krylov->peak2[m], krylov->norm2[m]);
+        if (krylov->norm2[m] < fall * fall * krylov->peak2[m] && !reached_target(krylov, m))
+            due |= 1U << m;
+    }
+    return due;
+}
+
+void ql_krylov_stall(ql_krylov *krylov, int member)
+{
+    krylov->job->stalled |= 1U << member;
+    krylov->active &= ~(1U << member);
+}
+
+void ql_krylov_refresh(ql_krylov *krylov, unsigned members)
+{
+    /* A true residual this many times the iterated one means that the two have parted. */
+    const double parted = 3;
+    const ql_krylov_job *job = krylov->job;
+    double complex minus_scale[QL_MAX_BATCH];
+    double norm2[QL_MAX_BATCH];
+    QL_FOR_MEMBERS (m, members)
+        minus_scale[m] = -krylov->scale[m];
+    ql_krylov_flush(job->y, members, &krylov->x, krylov->scale);
+    apply(krylov, true, members, &krylov->exact_r, job->y, NULL, NULL);
+    ql_batch_combine(&krylov->r, members, krylov->scale, job->b, minus_scale, &krylov->exact_r,
+                     norm2);
+    QL_FOR_MEMBERS (m, members) {
+        if (getenv("TRACE")) fprintf(stderr, "update %d it %d iter %g true %g\n", m, job->iterations[m], sqrt(krylov->norm2[m])/START_NORM, sqrt(norm2[m])/START_NORM);
+        if (!(norm2[m] < parted * parted * krylov->norm2[m]))
+            ql_krylov_stall(krylov, m);
+        krylov->norm2[m] = krylov->peak2[m] = krylov->verified2[m] = norm2[m];
+    }
+}
+
+void ql_krylov_advance(ql_krylov *krylov)
+{
+    const ql_krylov_job *job = krylov->job;
+    int most = 0;
+    double worst = 0;
+    QL_FOR_MEMBERS (m, krylov->active) {
+        const int iterations = ++job->iterations[m];
+        most = iterations > most ? iterations : most;
+        worst = fmax(worst, sqrt(krylov->norm2[m]) / (krylov->scale[m] * job->unit[m]));
+        if (!isfinite(krylov->norm2[m]))
+            ql_krylov_stall(krylov, m);
+        else if (reached_target(krylov, m) || iterations >= job->options->max_iterations)
+            krylov->active &= ~(1U << m);
+    }
+    if (job->options->progress && most > 0)
+        job->options->progress(job->options->progress_context, most, worst);
+}

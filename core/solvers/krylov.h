@@ -1,0 +1,90 @@
+/* Krylov methods for S y = b, iterated in low precision with reliable updates in double. */
+#ifndef QL_CORE_KRYLOV_H
+#define QL_CORE_KRYLOV_H
+
+#include "core/operator.h"
+
+/* A request to solve from y = 0, and its outcome. */
+typedef struct {
+    ql_schur schur; /* with links in double */
+    ql_inner_precision inner;
+    const ql_solver_options *options;
+    unsigned members;
+    const ql_batch *y, *b;
+    double target[QL_MAX_BATCH]; /* for |b - S y| */
+    double unit[QL_MAX_BATCH];   /* the residual that progress reports call 1 */
+    int *iterations;             /* counted up, to the limit in the options */
+    unsigned stalled;            /* members that this method or precision cannot take further */
+} ql_krylov_job;
+
+ql_status ql_cg(ql_krylov_job *job);
+ql_status ql_bicgstab(ql_krylov_job *job);
+
+/* (shift + offset_i - H H) y_i = b, beside the job's own system, which has member 0 alone. A target
+ * of 0 keeps a system going as long as the job's. The caller checks the true residuals. */
+typedef struct {
+    unsigned members;
+    ql_batch y;
+    double offset[QL_MAX_BATCH], target[QL_MAX_BATCH];
+} ql_shifted_systems;
+
+ql_status ql_multi_shift_cg(ql_krylov_job *job, int group_count, const ql_shifted_systems *groups);
+
+ql_precision ql_inner_link_precision(ql_inner_precision inner);
+
+/* ---- What the methods share ---- */
+
+typedef struct {
+    ql_batch hop, normal;
+} ql_krylov_scratch;
+
+/* The low-precision vectors are scaled to suit a float's range, whatever the size of b. */
+typedef struct {
+    ql_krylov_job *job;
+    bool normal;    /* iterating on S S^+ z = b, which has the same residual as y = S^+ z */
+    ql_schur schur; /* with links in the inner precision */
+    ql_batch x, r;  /* what is still to be added to y, and the residual */
+    ql_batch exact_r;
+    ql_krylov_scratch scratch, exact_scratch;
+    unsigned active;
+    double scale[QL_MAX_BATCH];
+    double norm2[QL_MAX_BATCH];     /* |r|^2; the method keeps it current */
+    double peak2[QL_MAX_BATCH];     /* its largest value since the last reliable update */
+    double verified2[QL_MAX_BATCH]; /* and its value just after that update */
+} ql_krylov;
+
+/* Always pair with ql_krylov_end, which completes y if `status` is QL_OK, and returns it. */
+ql_status ql_krylov_begin(ql_krylov *krylov, ql_krylov_job *job, bool normal);
+ql_status ql_krylov_end(ql_krylov *krylov, ql_status status);
+ql_batch ql_krylov_vector(const ql_krylov *krylov, ql_status *status);
+
+/* out = A in for the active members. Sums: |out|^2 and <dot, out>. */
+void ql_krylov_apply(const ql_krylov *krylov, const ql_batch *out, const ql_batch *in,
+                     const ql_batch *dot, ql_member_sums *sums);
+
+/* The members whose residual has fallen far enough for rounding errors to matter. */
+unsigned ql_krylov_due(ql_krylov *krylov);
+
+/* The reliable update: moves x into y and replaces r by the true residual. */
+void ql_krylov_refresh(ql_krylov *krylov, unsigned members);
+
+/* y += x / scale; x = 0. */
+void ql_krylov_flush(const ql_batch *y, unsigned members, const ql_batch *x, const double *scale);
+
+void ql_krylov_stall(ql_krylov *krylov, int member);
+
+/* Counts an iteration and retires the members that are done. */
+void ql_krylov_advance(ql_krylov *krylov);
+
+/* One CG iteration, which leaves its step lengths for shifted systems to follow. */
+typedef struct {
+    ql_batch p, ap;
+    double complex alpha[QL_MAX_BATCH], beta[QL_MAX_BATCH];
+    unsigned refreshed;
+} ql_cg_state;
+
+ql_status ql_cg_begin(ql_krylov *krylov, ql_cg_state *cg, ql_krylov_job *job);
+void ql_cg_iterate(ql_krylov *krylov, ql_cg_state *cg);
+ql_status ql_cg_end(ql_krylov *krylov, ql_cg_state *cg, ql_status status);
+
+#endif

@@ -1,0 +1,29 @@
+/* The linear systems that users solve, and their reduction to Krylov solves on one parity. */
+#ifndef QL_CORE_SYSTEM_H
+#define QL_CORE_SYSTEM_H
+
+#include "core/solvers/krylov.h"
+
+/* Double-precision vectors on the parities of a system. */
+typedef struct {
+    ql_batch on[2];
+} ql_parity_pair;
+
+/* With both parities M; with one, the Schur operator there. */
+typedef struct {
+    ql_operator *op;
+    unsigned parities;
+    ql_schur schur;
+} ql_system;
+
+ql_system ql_system_of(ql_operator *op, bool dagger, ql_sites sites);
+
+/* out = A in */
+ql_status ql_system_apply(const ql_system *system, unsigned members, const ql_parity_pair *out,
+                          const ql_parity_pair *in);
+
+/* Solves A step = r to the job's targets, and overwrites r. Fills in the job's system itself. */
+ql_status ql_system_correct(const ql_system *system, ql_method method, ql_krylov_job *job,
+                            const ql_parity_pair *step, const ql_parity_pair *r);
+
+#endif

@@ -1,0 +1,177 @@
+#include "core/transfer.h"
+
+#include "core/kernels/arguments.h"
+#include "core/members.h"
+
+#include <float.h>
+#include <math.h>
+#include <stdlib.h>
+
+typedef struct {
+    ql_lattice *lattice;
+    const ql_transfer *field;
+    char *host;
+    ql_host_layout layout;
+    size_t site_bytes;
+    uint32_t last_position;
+    void *custom_positions[2];
+    ql_transfer_arguments arguments;
+} transfer_job;
+
+static ql_status check_layout(transfer_job *job)
+{
+    const ql_host_layout *layout = &job->layout;
+    QL_REQUIRE(job->host, "the host array for the %s is NULL", job->field->what);
+    QL_REQUIRE(layout->precision == QL_DOUBLE || layout->precision == QL_SINGLE,
+               "a host array must be in double or single precision");
+    QL_REQUIRE(layout->order <= QL_ORDER_CUSTOM, "unknown site order %d", (int)layout->order);
+    QL_REQUIRE((layout->order == QL_ORDER_CUSTOM) == (layout->positions != NULL),
+               "positions go with QL_ORDER_CUSTOM, and only with it");
+    const size_t real_bytes = layout->precision == QL_DOUBLE ? sizeof(double) : sizeof(float);
+    job->site_bytes = 2 * real_bytes * job->field->parts * job->field->numbers;
+    const size_t stride = layout->site_stride ? layout->site_stride : job->site_bytes;
+    QL_REQUIRE(stride >= job->site_bytes && stride % real_bytes == 0,
+               "a site stride of %zu bytes: it must be a multiple of %zu, and at least %zu", stride,
+               real_bytes, job->site_bytes);
+    job->arguments.stride = stride;
+    return QL_OK;
+}
+
+static ql_status gather_custom_positions(transfer_job *job, int parity, uint32_t *positions)
+{
+    const ql_geometry *geometry = &job->lattice->geometry;
+    for (ql_site site = 0; site < geometry->sites; site++) {
+        const uint32_t index = geometry->lexicographic[parity][site];
+        const int64_t position = job->layout.positions[index];
+        QL_REQUIRE(position >= 0 && position <= UINT32_MAX,
+                   "positions[%u] is %lld: it must lie between 0 and 2^32 - 1", index,
+                   (long long)position);
+        positions[site] = (uint32_t)position;
+        if (positions[site] < job->arguments.first_position)
+            job->arguments.first_position = positions[site];
+        if (positions[site] > job->last_position)
+            job->last_position = positions[site];
+    }
+    return ql_memory_upload(job->lattice, positions, geometry->sites * sizeof *positions,
+                            &job->custom_positions[parity]);
+}
+
+/* Also finds the span of the host array that the transfer touches. */
+static ql_status find_positions(transfer_job *job)
+{
+    const ql_site sites = job->lattice->geometry.sites;
+    const unsigned parities = job->field->parities;
+    ql_transfer_arguments *arguments = &job->arguments;
+    if (job->layout.order != QL_ORDER_CUSTOM) {
+        const bool halves = job->layout.order == QL_ORDER_EVEN_ODD;
+        arguments->first_position = halves && !ql_has(parities, QL_EVEN) ? sites : 0;
+        job->last_position = (halves && !ql_has(parities, QL_ODD) ? sites : 2 * sites) - 1;
+        QL_FOR_MEMBERS (parity, parities)
+            QL_TRY(ql_lattice_table(job->lattice,
+                                    halves ? QL_TABLE_EVEN_ODD : QL_TABLE_LEXICOGRAPHIC, parity,
+                                    (const void **)&arguments->positions[parity]));
+        return QL_OK;
+    }
+    uint32_t *positions = ql_allocate(sites, sizeof *positions);
+    ql_status status = positions ? QL_OK : QL_ERROR_MEMORY;
+    arguments->first_position = UINT32_MAX;
+    for (int parity = 0; parity < 2 && status == QL_OK; parity++) {
+        if (ql_has(parities, parity))
+            status = gather_custom_positions(job, parity, positions);
+        arguments->positions[parity] = job->custom_positions[parity];
+    }
+    free(positions);
+    return status;
+}
+
+static ql_status name_bad_number(const transfer_job *job)
+{
+    const ql_geometry *geometry = &job->lattice->geometry;
+    const ql_host_layout *layout = &job->layout;
+    for (uint32_t index = 0; index < 2 * geometry->sites; index++) {
+        int x[4];
+        ql_geometry_coordinates(geometry, index, x);
+        const int parity = (x[0] + x[1] + x[2] + x[3]) % 2;
+        if (!ql_has(job->field->parities, parity))
+            continue;
+        size_t position = layout->positions ? (size_t)layout->positions[index] : index;
+        if (layout->order == QL_ORDER_EVEN_ODD)
+            position = index / 2 + (size_t)parity * geometry->sites;
+        const char *site = job->host + position * job->arguments.stride;
+        for (int k = 0; k < 2 * job->field->parts * job->field->numbers; k++) {
+            const double value = layout->precision == QL_DOUBLE ? ((const double *)site)[k]
+                                                                : ((const float *)site)[k];
+            QL_REQUIRE(isfinite(value), "%s in the %s at site x=%d y=%d z=%d t=%d: not finite",
+                       isnan(value) ? "NaN" : "infinity", job->field->what, x[0], x[1], x[2], x[3]);
+            QL_REQUIRE(fabs(value) <= job->arguments.limit,
+                       "%g in the %s at site x=%d y=%d z=%d t=%d: too large for single precision",
+                       value, job->field->what, x[0], x[1], x[2], x[3]);
+        }
+    }
+    return QL_FAIL(QL_ERROR_ARGUMENT, "the %s changed during import", job->field->what);
+}
+
+/* A GPU gets a copy of the span. An export that leaves gaps in it has to bring them along. */
+static ql_status convert(transfer_job *job, bool importing)
+{
+    ql_device *device = job->lattice->device;
+    ql_transfer_arguments *arguments = &job->arguments;
+    char *span = job->host + arguments->first_position * arguments->stride;
+    const size_t span_bytes =
+        (job->last_position - arguments->first_position) * arguments->stride + job->site_bytes;
+    const size_t field_bytes = job->site_bytes * job->lattice->geometry.sites *
+                               (size_t)__builtin_popcount(job->field->parities);
+    void *staging = NULL;
+    if (device->kind != QL_DEVICE_CPU)
+        QL_TRY(importing || span_bytes != field_bytes
+                   ? ql_memory_upload(job->lattice, span, span_bytes, &staging)
+                   : ql_memory_allocate(job->lattice, span_bytes, &staging));
+    arguments->host = staging ? staging : span;
+    ql_member_sums bad_numbers = {0};
+    ql_run(job->lattice, &(ql_launch){.kernels = QL_OWN_KERNELS,
+                                      .name = importing ? "import_sites" : "export_sites",
+                                      .arguments = arguments,
+                                      .members = job->field->parities,
+                                      .share_links = true,
+                                      .sums = importing ? &bad_numbers : NULL});
+    if (staging && !importing && !device->failure[0])
+        device->operations->copy(device, span, staging, span_bytes, QL_TO_HOST);
+    ql_memory_free(job->lattice, staging);
+    QL_TRY(ql_wait(job->lattice));
+    return bad_numbers.of[QL_EVEN][0] + bad_numbers.of[QL_ODD][0] > 0 ? name_bad_number(job) : QL_OK;
+}
+
+static ql_status transfer(ql_lattice *lattice, const ql_transfer *field, void *host,
+                          ql_host_layout layout, bool importing)
+{
+    transfer_job job = {
+        .lattice = lattice,
+        .field = field,
+        .host = host,
+        .layout = layout,
+        .arguments = {.host_precision = layout.precision,
+                      .field_precision = field->precision,
+                      .field = {field->field[0], field->field[1], field->field[2], field->field[3]},
+                      .parts = field->parts,
+                      .numbers = field->numbers,
+                      .in_triples = field->in_triples,
+                      .limit = field->precision == QL_DOUBLE ? DBL_MAX : FLT_MAX}};
+    QL_TRY(check_layout(&job));
+    ql_status status = find_positions(&job);
+    if (status == QL_OK)
+        status = convert(&job, importing);
+    ql_memory_free(lattice, job.custom_positions[0]);
+    ql_memory_free(lattice, job.custom_positions[1]);
+    return status;
+}
+
+ql_status ql_import(ql_lattice *lattice, const ql_transfer *to, const void *host,
+                    ql_host_layout layout)
+{
+    return transfer(lattice, to, (void *)host, layout, true);
+}
+
+ql_status ql_export(ql_lattice *lattice, const ql_transfer *from, void *host, ql_host_layout layout)
+{
+    return transfer(lattice, from, host, layout, false);
+}

@@ -1,0 +1,2 @@
+add_library(formats STATIC file.c gauge_file.c milc.c npy.c)
+target_link_libraries(formats PUBLIC quarkline)

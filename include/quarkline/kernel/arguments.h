@@ -1,0 +1,93 @@
+/* What host code and kernels agree on. Plain data: a GPU receives it by value. */
+#ifndef QUARKLINE_KERNEL_ARGUMENTS_H
+#define QUARKLINE_KERNEL_ARGUMENTS_H
+
+#include <quarkline/quarkline.h>
+
+/* A cell is QL_LANES sites of one parity, related by half-extent translations, and the site index
+ * is cell * QL_LANES + lane. A launch covers up to QL_MAX_BATCH vectors, its members, and returns
+ * up to QL_MAX_SUMS numbers for each. See docs/architecture.md. */
+enum { QL_LANES = 8, QL_WARP = 32, QL_MAX_BATCH = 12, QL_MAX_SUMS = 3 };
+
+/* An index within one parity. Byte offsets are computed from it in 64 bits. */
+typedef uint32_t ql_site;
+
+/* Steps of one length from each cell of either parity. Entry [cell][leg] is the neighbour of lane
+ * 0; any other lane's is entry ^ lane. Leg mu goes forward and leg 4 + mu backward. */
+enum { QL_BACKWARD = 4, QL_LEGS = 8 };
+typedef struct {
+    const ql_site *from[2];
+} ql_steps;
+
+/* Where sites lie: lexicographic[parity][site] is x + X (y + Y (z + Z t)). */
+typedef struct {
+    const uint32_t *lexicographic[2];
+    int extents[4];
+} ql_coordinates;
+
+typedef struct {
+    void *of[QL_MAX_BATCH];
+} ql_vectors;
+
+typedef struct {
+    double re, im;
+} ql_number;
+
+/* One matrix for each site. */
+typedef struct {
+    void *on[2];
+} ql_matrices;
+
+/* Links as a hop reads them. Compressed links hold two rows; the third is their cross product,
+ * times wrap_determinant[mu] in the lanes that wraps[parity][cell * 4 + mu] marks. */
+typedef struct {
+    ql_matrices along[4];
+    const uint8_t *wraps[2];
+    ql_number wrap_determinant[4];
+    double largest; /* what a full-scale 16-bit number stands for */
+} ql_link_view;
+
+/* out = factor * hop(in) + add_factor * add. Sums: |out|^2, then <dot, out> as re, im. */
+enum { QL_MAX_TERMS = 2 };
+typedef struct {
+    ql_steps steps[QL_MAX_TERMS]; /* one for each term of the stencil */
+    ql_link_view links[QL_MAX_TERMS];
+    ql_vectors out, in, add, dot;
+    double factor, add_factor[QL_MAX_BATCH];
+    int parity;  /* of out */
+    bool stream; /* out is too large to stay in cache */
+    bool has_add, has_dot;
+} ql_hop_arguments;
+
+/* What a GPU kernel receives beside its arguments. Warp w works for member number w % members on
+ * the sites of tile w / members, and leaves its sums at partials[(number * tiles + tile) * 3]. */
+typedef struct {
+    double *partials;
+    uint64_t member_list; /* four bits each */
+    uint32_t members, sites, tiles;
+} ql_grid;
+
+/* ---- Compiled kernels, gathered by the linker into one table for each shared object ---- */
+
+typedef enum { QL_TARGET_PORTABLE, QL_TARGET_AVX2, QL_TARGET_AVX512, QL_TARGET_CUDA } ql_target;
+
+typedef struct {
+    uint32_t first_cell, end_cell, cells;
+    uint32_t members; /* a bit for each */
+    double (*sums)[QL_MAX_SUMS];
+} ql_chunk;
+
+typedef void ql_cpu_kernel(const void *arguments, const ql_chunk *chunk);
+
+typedef struct {
+    ql_target target;
+    ql_precision precision;
+    const char *name; /* with `run`, for a CPU */
+    ql_cpu_kernel *run;
+    const void *image; /* for a GPU: every kernel of one source file */
+} ql_kernel_entry;
+
+#define QL_KERNEL_TABLE_ENTRY                                                                      \
+    static const ql_kernel_entry __attribute__((used, section("ql_kernels"), aligned(8)))
+
+#endif

@@ -1,0 +1,40 @@
+/* Picks the arithmetic and the target that the build asks for.
+ *
+ * A kernel source is compiled once for each storage precision (QL_STORAGE_BITS) and target. Each
+ * target header supplies ql_real, holding one number for each of QL_WIDTH neighbouring sites, a few
+ * operations on it, the addressing of fields, and the loop over sites. */
+#ifndef QUARKLINE_KERNEL_TARGET_H
+#define QUARKLINE_KERNEL_TARGET_H
+
+#include <math.h>
+#include <quarkline/kernel/arguments.h>
+
+#if QL_STORAGE_BITS == 64
+#define QL_STORED QL_DOUBLE
+#define QL_COMPUTED QL_DOUBLE
+typedef double ql_scalar;
+#else
+#define QL_STORED (QL_STORAGE_BITS == 32 ? QL_SINGLE : QL_HALF)
+#define QL_COMPUTED QL_SINGLE
+typedef float ql_scalar;
+#endif
+
+#ifndef QL_COLOURS
+#define QL_COLOURS 3
+#endif
+
+#if defined(__CUDACC__) || defined(QL_EMULATED_GPU)
+#include <quarkline/kernel/target_gpu.h>
+#else
+#include <quarkline/kernel/target_cpu.h>
+#endif
+
+/* A loop with constant bounds, always unrolled so that arrays stay in registers. */
+#define QL_UNROLLED(index, count) QL_UNROLL for (int index = 0; (index) < (count); (index)++)
+
+/* Each makes a launchable kernel of `void name(const type *, ql_work, ql_sums *)`. The first
+ * `count` sums are added up over sites, or for QL_MAX_KERNEL their maximum is taken. */
+#define QL_KERNEL(name, type, count) QL_DEFINE_KERNEL(name, type, count, false)
+#define QL_MAX_KERNEL(name, type, count) QL_DEFINE_KERNEL(name, type, count, true)
+
+#endif

@@ -1,0 +1,273 @@
+/* CPU targets: ql_real is a compiler vector no wider than the hardware's, over all or part of a
+ * cell. A field is [cell][number][lane]. Include through target.h. */
+#ifndef QUARKLINE_KERNEL_TARGET_CPU_H
+#define QUARKLINE_KERNEL_TARGET_CPU_H
+
+#ifdef __SSE2__
+#include <immintrin.h>
+#endif
+
+#define QL_INLINE static inline __attribute__((always_inline))
+#define QL_UNROLL _Pragma("GCC unroll 16")
+#define QL_RARELY(condition) __builtin_expect((condition) != 0, 0)
+
+/* QL_VECTOR_BITS and QL_CPU_TARGET come from the build's table of targets. */
+#if QL_STORAGE_BITS == 64
+#define QL_WIDTH (QL_VECTOR_BITS / 64)
+#else
+#define QL_WIDTH (QL_VECTOR_BITS == 128 ? 4 : 8)
+#endif
+
+#define QL_VECTOR_OF(type) type __attribute__((vector_size(QL_WIDTH * sizeof(type)), may_alias))
+typedef QL_VECTOR_OF(ql_scalar) ql_real;
+typedef QL_VECTOR_OF(float) ql_floats;
+typedef QL_VECTOR_OF(double) ql_doubles;
+typedef QL_VECTOR_OF(uint32_t) ql_word;
+typedef QL_VECTOR_OF(int32_t) ql_signed_word;
+typedef __typeof__((ql_real){0} < (ql_real){0}) ql_condition;
+
+typedef struct {
+    ql_real re, im;
+} ql_complex;
+
+typedef struct {
+    ql_real value[QL_MAX_SUMS];
+} ql_sums;
+
+typedef struct {
+    ql_site site;  /* the first of QL_WIDTH */
+    ql_site ahead; /* a site that comes soon, whose data is worth fetching now */
+    int member;
+    bool leads; /* the first visit to this cell, among its members and parts */
+} ql_work;
+
+/* Lane `lane` of a ql_real, to read or assign. */
+#define QL_LANE(vector, lane) (vector)[lane]
+
+QL_INLINE ql_real ql_splat(double value)
+{
+    return (ql_scalar)value - (ql_real){0};
+}
+
+QL_INLINE ql_real ql_select(ql_condition condition, ql_real yes, ql_real no)
+{
+    return (ql_real)((condition & (ql_condition)yes) | (~condition & (ql_condition)no));
+}
+
+QL_INLINE bool ql_any(ql_condition condition)
+{
+    bool any = false;
+    for (int lane = 0; lane < QL_WIDTH; lane++)
+        any |= condition[lane] != 0;
+    return any;
+}
+
+QL_INLINE ql_real ql_abs(ql_real a)
+{
+    return (ql_real)((ql_condition)a & ~(ql_condition)ql_splat(-0.0));
+}
+
+QL_INLINE ql_real ql_max(ql_real a, ql_real b)
+{
+#if QL_VECTOR_BITS > 128 && QL_STORAGE_BITS < 64
+    return _mm256_max_ps(a, b);
+#else
+    return ql_select(a > b, a, b);
+#endif
+}
+
+QL_INLINE ql_real ql_sqrt(ql_real a)
+{
+    for (int lane = 0; lane < QL_WIDTH; lane++)
+        a[lane] = (ql_scalar)sqrt(a[lane]);
+    return a;
+}
+
+/* Lane l of the result is lane l ^ mask of a. */
+QL_INLINE ql_real ql_permute(ql_real a, unsigned mask)
+{
+#if QL_VECTOR_BITS == 512 && QL_STORAGE_BITS == 64
+    return _mm512_permutexvar_pd((__m512i){0, 1, 2, 3, 4, 5, 6, 7} ^ mask, a);
+#elif QL_VECTOR_BITS > 128
+    const __v8su words = (__v8su){0, 1, 2, 3, 4, 5, 6, 7} ^ (mask * (8 / QL_WIDTH));
+    return (ql_real)_mm256_permutevar8x32_ps((__m256)a, (__m256i)words);
+#else
+    ql_real result = a;
+    for (unsigned lane = 0; lane < QL_WIDTH; lane++)
+        result[lane] = a[lane ^ mask];
+    return result;
+#endif
+}
+
+/* Truncates; a word counts as signed. */
+QL_INLINE ql_word ql_to_word(ql_real a)
+{
+    return (ql_word) __builtin_convertvector(a, ql_signed_word);
+}
+
+QL_INLINE ql_real ql_from_word(ql_word a)
+{
+    return __builtin_convertvector((ql_signed_word)a, ql_real);
+}
+
+QL_INLINE ql_word ql_to_float_bits(ql_real a)
+{
+    return (ql_word) __builtin_convertvector(a, ql_floats);
+}
+
+QL_INLINE ql_real ql_from_float_bits(ql_word a)
+{
+    return __builtin_convertvector((ql_floats)a, ql_real);
+}
+
+/* Number `index` of the `count` that each site has, each of `size` bytes. */
+QL_INLINE char *ql_address(const void *field, size_t size, int count, ql_site site, int index)
+{
+    const size_t lane = QL_WIDTH == QL_LANES ? 0 : site % QL_LANES;
+    return (char *)field + ((site - lane) * count + lane + (size_t)index * QL_LANES) * size;
+}
+
+QL_INLINE ql_word ql_load_word(const void *field, int count, ql_site site, int index)
+{
+    return *(const ql_word *)ql_address(field, sizeof(uint32_t), count, site, index);
+}
+
+/* `stream` bypasses the cache, where whole cells are written at once. */
+QL_INLINE void ql_store_word(void *field, int count, ql_site site, int index, ql_word value,
+                             bool stream)
+{
+    char *address = ql_address(field, sizeof(uint32_t), count, site, index);
+#if QL_WIDTH == 8
+    if (stream) {
+        _mm256_stream_si256((__m256i *)address, (__m256i)value);
+        return;
+    }
+#endif
+    (void)stream;
+    *(ql_word *)address = value;
+}
+
+QL_INLINE ql_real ql_load_real(ql_precision precision, const void *field, int count, ql_site site,
+                               int index)
+{
+    if (precision != QL_DOUBLE)
+        return ql_from_float_bits(ql_load_word(field, count, site, index));
+    const char *address = ql_address(field, sizeof(double), count, site, index);
+    return __builtin_convertvector(*(const ql_doubles *)address, ql_real);
+}
+
+QL_INLINE void ql_store_real(ql_precision precision, void *field, int count, ql_site site,
+                             int index, ql_real value, bool stream)
+{
+    if (precision != QL_DOUBLE)
+        ql_store_word(field, count, site, index, ql_to_float_bits(value), stream);
+    else
+        *(ql_doubles *)ql_address(field, sizeof(double), count, site, index) =
+            __builtin_convertvector(value, ql_doubles);
+}
+
+/* For QL_DOUBLE and QL_SINGLE fields of `count` complex numbers a site. */
+QL_INLINE ql_complex ql_load_complex(ql_precision precision, const void *field, int count,
+                                     ql_site site, int index)
+{
+    return (ql_complex){ql_load_real(precision, field, 2 * count, site, 2 * index),
+                        ql_load_real(precision, field, 2 * count, site, 2 * index + 1)};
+}
+
+QL_INLINE void ql_store_complex(ql_precision precision, void *field, int count, ql_site site,
+                                int index, ql_complex value, bool stream)
+{
+    ql_store_real(precision, field, 2 * count, site, 2 * index, value.re, stream);
+    ql_store_real(precision, field, 2 * count, site, 2 * index + 1, value.im, stream);
+}
+
+/* Starts fetching the cell of `site`. */
+QL_INLINE void ql_prefetch(const void *field, int site_bytes, ql_site site)
+{
+    enum { LINE = 64 };
+    const char *cell = (const char *)field + (size_t)(site - site % QL_LANES) * site_bytes;
+    QL_UNROLL
+    for (int offset = 0; offset < site_bytes * QL_LANES; offset += LINE)
+        __builtin_prefetch(cell + offset, 0, 3);
+}
+
+/* ---- The loop over sites ---- */
+
+/* Point sources make subnormal floats, which some CPUs take a hundred times longer over. */
+QL_INLINE unsigned ql_begin_chunk(void)
+{
+#if defined(__SSE2__) && QL_STORAGE_BITS < 64
+    const unsigned control = _mm_getcsr();
+    _mm_setcsr(control | _MM_FLUSH_ZERO_ON | _MM_DENORMALS_ZERO_ON);
+    return control;
+#else
+    return 0;
+#endif
+}
+
+QL_INLINE void ql_end_chunk(unsigned control)
+{
+#if defined(__SSE2__) && QL_STORAGE_BITS < 64
+    _mm_setcsr(control);
+    _mm_sfence();
+#else
+    (void)control;
+#endif
+}
+
+QL_INLINE double ql_combine(bool maximum, double a, double b)
+{
+    return maximum ? (a > b ? a : b) : a + b;
+}
+
+/* Members take turns on each cell, so that all but the first find its links in cache. */
+QL_INLINE void ql_run_chunk(void (*body)(const void *, ql_work, ql_sums *), const void *arguments,
+                            ql_chunk chunk, int sum_count, bool maximum)
+{
+    enum { CELLS_AHEAD = 2 };
+    double totals[QL_MAX_BATCH][QL_MAX_SUMS][QL_WIDTH];
+    for (uint32_t rest = chunk.members; rest; rest &= rest - 1)
+        __builtin_memset(totals[__builtin_ctz(rest)], 0, sizeof totals[0]);
+    const unsigned control = ql_begin_chunk();
+    for (uint32_t cell = chunk.first_cell; cell < chunk.end_cell; cell++) {
+        const uint32_t ahead = cell + CELLS_AHEAD < chunk.cells ? cell + CELLS_AHEAD : cell;
+        for (uint32_t rest = chunk.members; rest; rest &= rest - 1) {
+            const int member = __builtin_ctz(rest);
+            _Pragma("GCC unroll 1") for (uint32_t lane = 0; lane < QL_LANES; lane += QL_WIDTH)
+            {
+                const ql_work work = {cell * QL_LANES + lane, ahead * QL_LANES + lane, member,
+                                      rest == chunk.members && lane == 0};
+                ql_sums sums = {0};
+                body(arguments, work, &sums);
+                QL_UNROLL
+                for (int i = 0; i < sum_count; i++)
+                    for (int l = 0; l < QL_WIDTH; l++)
+                        totals[member][i][l] =
+                            ql_combine(maximum, totals[member][i][l], sums.value[i][l]);
+            }
+        }
+    }
+    ql_end_chunk(control);
+    for (uint32_t rest = chunk.members; rest; rest &= rest - 1) {
+        const int member = __builtin_ctz(rest);
+        for (int i = 0; i < QL_MAX_SUMS; i++) {
+            double total = 0;
+            for (int l = 0; l < QL_WIDTH; l++)
+                total = ql_combine(maximum, total, totals[member][i][l]);
+            chunk.sums[member][i] = total;
+        }
+    }
+}
+
+#define QL_DEFINE_KERNEL(name, type, count, maximum)                                               \
+    QL_INLINE void name##_body(const void *arguments, ql_work work, ql_sums *sums)                 \
+    {                                                                                              \
+        name((const type *)arguments, work, sums);                                                 \
+    }                                                                                              \
+    static void name##_chunk(const void *restrict arguments, const ql_chunk *chunk)                \
+    {                                                                                              \
+        ql_run_chunk(name##_body, arguments, *chunk, count, maximum);                              \
+    }                                                                                              \
+    QL_KERNEL_TABLE_ENTRY name##_entry = {QL_CPU_TARGET, QL_STORED, #name, name##_chunk, NULL}
+
+#endif

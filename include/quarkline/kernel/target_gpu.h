@@ -1,0 +1,222 @@
+/* The GPU target: ql_real is a scalar and a thread has one site. A field is [tile][number][32],
+ * so a warp's loads coalesce. Include through target.h.
+ *
+ * With QL_EMULATED_GPU a C compiler builds the same code for a test driver, whose header of that
+ * name supplies QL_DEFINE_KERNEL. */
+#ifndef QUARKLINE_KERNEL_TARGET_GPU_H
+#define QUARKLINE_KERNEL_TARGET_GPU_H
+
+#include <string.h>
+
+#ifdef __CUDACC__
+#define QL_INLINE static __device__ __forceinline__
+#define QL_UNROLL _Pragma("unroll")
+#else
+#define QL_INLINE static inline
+#define QL_UNROLL
+#endif
+#define QL_RARELY(condition) ((condition) != 0)
+#define QL_WIDTH 1
+
+typedef ql_scalar ql_real;
+typedef uint32_t ql_word;
+typedef bool ql_condition;
+
+typedef struct {
+    ql_real re, im;
+} ql_complex;
+
+typedef struct {
+    ql_real value[QL_MAX_SUMS];
+} ql_sums;
+
+typedef struct {
+    ql_site site, ahead;
+    int member;
+    bool leads; /* never: a GPU does not prefetch */
+} ql_work;
+
+typedef struct __attribute__((aligned(16))) {
+    double re, im;
+} ql_double_pair;
+
+typedef struct __attribute__((aligned(8))) {
+    float re, im;
+} ql_float_pair;
+
+#define QL_LANE(vector, lane) (vector)
+
+QL_INLINE ql_real ql_splat(double value)
+{
+    return (ql_real)value;
+}
+
+QL_INLINE ql_real ql_select(ql_condition condition, ql_real yes, ql_real no)
+{
+    return condition ? yes : no;
+}
+
+QL_INLINE bool ql_any(ql_condition condition)
+{
+    return condition;
+}
+
+QL_INLINE ql_real ql_abs(ql_real a)
+{
+    return (ql_real)fabs(a);
+}
+
+QL_INLINE ql_real ql_max(ql_real a, ql_real b)
+{
+    return (ql_real)fmax(a, b);
+}
+
+QL_INLINE ql_real ql_sqrt(ql_real a)
+{
+    return (ql_real)sqrt(a);
+}
+
+QL_INLINE ql_real ql_permute(ql_real a, unsigned mask)
+{
+    (void)mask;
+    return a;
+}
+
+QL_INLINE ql_word ql_to_word(ql_real a)
+{
+    return (ql_word)(int32_t)a;
+}
+
+QL_INLINE ql_real ql_from_word(ql_word a)
+{
+    return (ql_real)(int32_t)a;
+}
+
+QL_INLINE ql_word ql_to_float_bits(ql_real a)
+{
+    const float value = (float)a;
+    ql_word bits;
+    memcpy(&bits, &value, sizeof bits);
+    return bits;
+}
+
+QL_INLINE ql_real ql_from_float_bits(ql_word a)
+{
+    float value;
+    memcpy(&value, &a, sizeof value);
+    return value;
+}
+
+QL_INLINE size_t ql_offset(int count, ql_site site, int index)
+{
+    return (size_t)(site - site % QL_WARP) * count + site % QL_WARP + (size_t)index * QL_WARP;
+}
+
+QL_INLINE ql_word ql_load_word(const void *field, int count, ql_site site, int index)
+{
+    return ((const ql_word *)field)[ql_offset(count, site, index)];
+}
+
+QL_INLINE void ql_store_word(void *field, int count, ql_site site, int index, ql_word value,
+                             bool stream)
+{
+    (void)stream;
+    ((ql_word *)field)[ql_offset(count, site, index)] = value;
+}
+
+QL_INLINE ql_complex ql_load_complex(ql_precision precision, const void *field, int count,
+                                     ql_site site, int index)
+{
+    if (precision == QL_DOUBLE) {
+        const ql_double_pair pair = ((const ql_double_pair *)field)[ql_offset(count, site, index)];
+        const ql_complex value = {(ql_real)pair.re, (ql_real)pair.im};
+        return value;
+    }
+    const ql_float_pair pair = ((const ql_float_pair *)field)[ql_offset(count, site, index)];
+    const ql_complex value = {pair.re, pair.im};
+    return value;
+}
+
+QL_INLINE void ql_store_complex(ql_precision precision, void *field, int count, ql_site site,
+                                int index, ql_complex value, bool stream)
+{
+    (void)stream;
+    if (precision == QL_DOUBLE) {
+        const ql_double_pair pair = {value.re, value.im};
+        ((ql_double_pair *)field)[ql_offset(count, site, index)] = pair;
+    } else {
+        const ql_float_pair pair = {(float)value.re, (float)value.im};
+        ((ql_float_pair *)field)[ql_offset(count, site, index)] = pair;
+    }
+}
+
+QL_INLINE void ql_prefetch(const void *field, int site_bytes, ql_site site)
+{
+    (void)field;
+    (void)site_bytes;
+    (void)site;
+}
+
+/* ---- The loop over sites ---- */
+
+QL_INLINE double ql_combine(bool maximum, double a, double b)
+{
+    return maximum ? fmax(a, b) : a + b;
+}
+
+/* Neighbouring warps take the members of one tile, so that they share its links in cache. */
+QL_INLINE ql_work ql_thread_work(const ql_grid *grid, uint32_t warp, uint32_t lane)
+{
+    const ql_site site = warp / grid->members * QL_WARP + lane;
+    const int member = (int)(grid->member_list >> 4 * (warp % grid->members)) & 15;
+    const ql_work work = {site, site, member, false};
+    return work;
+}
+
+QL_INLINE double *ql_warp_sums(const ql_grid *grid, uint32_t warp)
+{
+    const size_t slot = (size_t)(warp % grid->members) * grid->tiles + warp / grid->members;
+    return grid->partials + slot * QL_MAX_SUMS;
+}
+
+#define QL_JOIN_SYMBOL(name, bits) ql_##name##_##bits
+#define QL_EXPAND_SYMBOL(name, bits) QL_JOIN_SYMBOL(name, bits)
+#define QL_GPU_SYMBOL(name) QL_EXPAND_SYMBOL(name, QL_STORAGE_BITS)
+
+#ifdef __CUDACC__
+template <typename Arguments, void Body(const Arguments *, ql_work, ql_sums *)>
+QL_INLINE void ql_run_thread(const Arguments *arguments, const ql_grid *grid, int sum_count,
+                             bool maximum)
+{
+    const uint32_t warp = blockIdx.x * (blockDim.x / QL_WARP) + threadIdx.x / QL_WARP;
+    const uint32_t lane = threadIdx.x % QL_WARP;
+    if (warp / grid->members >= grid->tiles)
+        return;
+    const ql_work work = ql_thread_work(grid, warp, lane);
+    ql_sums sums = {};
+    if (work.site < grid->sites)
+        Body(arguments, work, &sums);
+    if (!grid->partials)
+        return;
+    QL_UNROLL
+    for (int i = 0; i < QL_MAX_SUMS; i++) {
+        double total = sums.value[i];
+        for (int distance = QL_WARP / 2; distance > 0 && i < sum_count; distance /= 2)
+            total = ql_combine(maximum, total, __shfl_down_sync(~0U, total, distance));
+        if (lane == 0)
+            ql_warp_sums(grid, warp)[i] = total;
+    }
+}
+
+#define QL_DEFINE_KERNEL(name, type, count, maximum)                                               \
+    extern "C" __global__ void QL_GPU_SYMBOL(name)(const __grid_constant__ type arguments,         \
+                                                   const __grid_constant__ ql_grid grid)           \
+    {                                                                                              \
+        ql_run_thread<type, name>(&arguments, &grid, count, maximum);                              \
+    }                                                                                              \
+    static_assert(sizeof(type) <= 4000, "too large for kernel parameters")
+#else
+#include QL_EMULATED_GPU
+#endif
+
+#endif

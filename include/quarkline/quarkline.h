@@ -1,0 +1,224 @@
+/* Quarkline's C API: lattices, fields, Dirac operators and solvers.
+ *
+ * A call that can fail returns a status and leaves a message for ql_last_error(). The library never
+ * exits or prints. Every call has finished its work, on any device, when it returns. Destroy
+ * functions accept NULL; destroy a lattice after everything made on it. */
+#ifndef QUARKLINE_H
+#define QUARKLINE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define QL_API __attribute__((visibility("default")))
+
+typedef enum {
+    QL_OK,
+    QL_ERROR_ARGUMENT,
+    QL_ERROR_MEMORY,
+    QL_ERROR_PLUGIN,
+    QL_ERROR_DEVICE,
+} ql_status;
+
+/* The cause of the calling thread's latest failure. */
+QL_API const char *ql_last_error(void);
+QL_API const char *ql_version(void);
+
+/* QL_HALF is 16-bit fixed point with a scale per colour vector; its arithmetic is single. */
+typedef enum { QL_DOUBLE, QL_SINGLE, QL_HALF } ql_precision;
+
+/* A site is even when x + y + z + t is even. */
+typedef enum { QL_EVEN, QL_ODD, QL_ALL_SITES } ql_sites;
+
+/* ---- Lattices ---- */
+
+typedef struct ql_lattice ql_lattice;
+typedef enum { QL_DEVICE_AUTO, QL_DEVICE_CPU, QL_DEVICE_CUDA } ql_device_kind;
+
+/* Extents are x, y, z, t: even, and 2 or more. QL_DEVICE_AUTO follows the environment variable
+ * QUARKLINE_DEVICE, and without it takes a GPU if there is one. */
+QL_API ql_status ql_lattice_create(const int extents[4], ql_device_kind device, ql_lattice **out);
+QL_API void ql_lattice_destroy(ql_lattice *lattice);
+QL_API ql_device_kind ql_lattice_device(const ql_lattice *lattice);
+
+/* For people: the instruction set and thread count, or the GPU's name. */
+QL_API const char *ql_lattice_device_description(const ql_lattice *lattice);
+
+/* Times a sweep over 1 GiB of the device's memory: a read on a CPU, a copy on a GPU. */
+QL_API ql_status ql_lattice_measure_bandwidth(ql_lattice *lattice, double *bytes_per_second);
+
+/* ---- Host arrays ---- */
+
+typedef enum {
+    QL_ORDER_LEXICOGRAPHIC, /* l = x + X (y + Y (z + Z t)) */
+    QL_ORDER_EVEN_ODD,      /* even sites at l / 2, odd ones at (l + volume) / 2 */
+    QL_ORDER_CUSTOM,        /* at positions[l] */
+} ql_site_order;
+
+/* How the caller stores a field. A host array always spans the whole lattice, and a site holds
+ * complex numbers as (re, im). All zeros means packed, lexicographic doubles. */
+typedef struct {
+    ql_precision precision; /* QL_DOUBLE or QL_SINGLE */
+    ql_site_order order;
+    size_t site_stride;       /* bytes from one site to the next, or 0 if packed */
+    const int64_t *positions; /* for QL_ORDER_CUSTOM */
+} ql_host_layout;
+
+/* ---- Links: [site][mu = x, y, z, t][row][column], held in double ---- */
+
+typedef struct ql_links ql_links;
+
+/* Makes unit links. */
+QL_API ql_status ql_links_create(ql_lattice *lattice, int colours, ql_links **out);
+QL_API void ql_links_destroy(ql_links *links);
+
+/* Takes the matrices as they are. A NaN or infinity is refused, and the links are then undefined. */
+QL_API ql_status ql_links_import(ql_links *links, const void *host, ql_host_layout layout);
+QL_API ql_status ql_links_export(const ql_links *links, void *host, ql_host_layout layout);
+
+/* ---- Fermion fields: a batch of vectors, each [site][spin][colour] ---- */
+
+typedef struct ql_field ql_field;
+
+typedef struct {
+    int spins; /* 4 for Wilson, 1 for staggered */
+    int colours;
+    int count; /* vectors in the batch */
+    ql_sites sites;
+    ql_precision precision;
+} ql_field_shape;
+
+/* Makes a zeroed field. */
+QL_API ql_status ql_field_create(ql_lattice *lattice, ql_field_shape shape, ql_field **out);
+QL_API void ql_field_destroy(ql_field *field);
+
+/* Move vector `index` of the batch. Only the sites that the field has are read or written. A number
+ * that the field's precision cannot hold is refused, and the vector is then undefined. */
+QL_API ql_status ql_field_import(ql_field *field, int index, const void *host,
+                                 ql_host_layout layout);
+QL_API ql_status ql_field_export(const ql_field *field, int index, void *host,
+                                 ql_host_layout layout);
+
+/* ---- Operators: M = d + H, with d a number and H a hop between the parities ---- */
+
+typedef struct ql_operator ql_operator;
+
+/* One setting of an action; docs/c-api.md lists them. Give the member that the setting needs. */
+typedef struct {
+    const char *name;
+    double value[4];
+    const char *text;
+    const ql_links *links;
+} ql_setting;
+
+/* Loads the action's plugin if need be. `settings` ends with a NULL name. The operator keeps the
+ * links as they are now: changing or destroying them later does not affect it. */
+QL_API ql_status ql_operator_create(ql_lattice *lattice, const char *action,
+                                    const ql_setting *settings, ql_operator **out);
+QL_API void ql_operator_destroy(ql_operator *op);
+QL_API ql_status ql_operator_set_mass(ql_operator *op, double mass);
+
+/* The shape of one double-precision vector on all sites, for the caller to adjust. */
+QL_API ql_field_shape ql_operator_field_shape(const ql_operator *op);
+
+/* out = M in, or its adjoint. The fields differ, and agree in count and precision. */
+QL_API ql_status ql_operator_apply(ql_operator *op, bool dagger, ql_field *out, const ql_field *in);
+
+/* out = factor H in + add_factor add on the sites of `parity`; out's other sites are left alone.
+ * `add` may be NULL, and any of the fields may be the same one. */
+QL_API ql_status ql_operator_hop(ql_operator *op, bool dagger, ql_sites parity, ql_field *out,
+                                 double factor, const ql_field *in, double add_factor,
+                                 const ql_field *add);
+
+/* out = (d^2 - H H) in on the sites of `parity`, or its adjoint. out may be in. */
+QL_API ql_status ql_operator_schur(ql_operator *op, bool dagger, ql_sites parity, ql_field *out,
+                                   const ql_field *in);
+
+/* ---- Solvers ---- */
+
+typedef struct ql_solver ql_solver;
+typedef enum { QL_METHOD_AUTO, QL_METHOD_CG, QL_METHOD_BICGSTAB } ql_method;
+
+/* The precision that iterations start in. A solver raises it when it stalls. */
+typedef enum {
+    QL_INNER_AUTO,
+    QL_INNER_HALF,
+    QL_INNER_HALF_LINKS, /* 16-bit links, single-precision vectors */
+    QL_INNER_SINGLE,
+    QL_INNER_DOUBLE,
+} ql_inner_precision;
+
+/* All zeros gives the defaults. */
+typedef struct {
+    ql_method method;
+    ql_inner_precision inner_precision;
+    int max_iterations; /* for each source; 0 means 100000 */
+    bool use_guess;     /* start from the contents of the solution */
+    bool dagger;        /* invert the adjoint */
+    /* Called after each iteration with the largest estimated relative residual. */
+    void (*progress)(void *context, int iterations, double residual);
+    void *progress_context;
+} ql_solver_options;
+
+/* As a target, 0 switches a test off, and both must hold if both are set. */
+typedef struct {
+    double l2;       /* |r| / |b| */
+    double fermilab; /* root mean square over sites of |r(n)| / |x(n)|, or of 1 where x(n) = 0 */
+} ql_residual;
+
+/* Not converging is a result, not an error: the solution is then the best one found. */
+typedef struct {
+    bool converged;
+    int iterations;
+    ql_residual residual;               /* recomputed in double from the solution */
+    ql_method method;                   /* the one in use at the end */
+    ql_inner_precision inner_precision; /* likewise */
+} ql_solve_result;
+
+/* The operator must outlive the solver. `options` may be NULL. */
+QL_API ql_status ql_solver_create(ql_operator *op, const ql_solver_options *options,
+                                  ql_solver **out);
+QL_API void ql_solver_destroy(ql_solver *solver);
+
+/* M x = b for each vector of b. The fields are double and differ; one result per vector. */
+QL_API ql_status ql_solve(ql_solver *solver, ql_field *x, const ql_field *b, ql_residual target,
+                          ql_solve_result *results);
+
+/* (d^2 - H H) x = b on the sites of `parity`. */
+QL_API ql_status ql_solve_schur(ql_solver *solver, ql_sites parity, ql_field *x, const ql_field *b,
+                                ql_residual target, ql_solve_result *results);
+
+/* (shifts[i] - H H) x_i = b on the sites of `parity`, for an anti-Hermitian hop (staggered).
+ * Shifts are not negative and come in any order, each with its target; a shift with no target is
+ * carried on as long as any other, and held to the first one's. Solutions and results are indexed
+ * i * (vectors in b) + vector. No guess is read. */
+QL_API ql_status ql_solve_shifts(ql_solver *solver, ql_sites parity, int shift_count,
+                                 const double *shifts, ql_field *x, const ql_field *b,
+                                 const ql_residual *targets, ql_solve_result *results);
+
+/* ---- Plugins ---- */
+
+typedef struct {
+    const char *name;
+    const char *path;
+    const char *summary; /* NULL if the plugin cannot load */
+    const char *problem; /* NULL if it can */
+} ql_plugin_info;
+
+/* The strings last until the visitor returns. */
+typedef void ql_plugin_visitor(void *context, const ql_plugin_info *plugin);
+
+/* Visits the plugins that this process has loaded. */
+QL_API void ql_plugins_visit_loaded(ql_plugin_visitor *visit, void *context);
+
+/* Tries to load every plugin on the search path, and visits each. */
+QL_API void ql_plugins_visit_installed(ql_plugin_visitor *visit, void *context);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

@@ -1,0 +1,55 @@
+#include "plugins/gauge/arguments.h"
+
+#include <quarkline/kernel/links.h>
+
+/* Sums: Re tr of the spatial plaquettes, and of the temporal ones. */
+QL_INLINE void plaquette(const gauge_arguments *a, ql_work work, ql_sums *sums)
+{
+    const ql_place n = ql_place_at(work.site, work.member);
+    for (int mu = 1; mu < 4; mu++) {
+        ql_matrix link, staple;
+        ql_real trace = ql_splat(0);
+        ql_load_matrix(&link, &a->links[mu], n);
+        for (int nu = 0; nu < mu; nu++) {
+            ql_staple(&staple, &a->steps, a->links, &a->links[mu], n, mu, nu, false);
+            trace += ql_matrix_dot(&staple, &link);
+        }
+        if (mu < 3)
+            sums->value[0] += trace;
+        else
+            sums->value[1] = trace;
+    }
+}
+QL_KERNEL(plaquette, gauge_arguments, 2);
+
+/* Sums: the trace (re, im) of the loops that start on slice 0. */
+QL_INLINE void polyakov_loop(const gauge_arguments *a, ql_work work, ql_sums *sums)
+{
+    const ql_place n = ql_place_at(work.site, work.member);
+    ql_real counts = ql_splat(0);
+    for (int lane = 0; lane < QL_WIDTH; lane++) {
+        uint32_t x[4];
+        ql_site_coordinates(&a->lattice, n.parity, n.site + lane, x);
+        QL_LANE(counts, lane) = x[a->mu] == 0;
+    }
+    if (!ql_any(counts > ql_splat(0)))
+        return;
+    ql_matrix loop;
+    ql_load_matrix(&loop, &a->links[a->mu], n);
+    ql_extend_line(&loop, &a->steps, &a->links[a->mu], n, a->mu, a->lattice.extents[a->mu] - 1);
+    QL_UNROLLED (i, QL_COLOURS) {
+        sums->value[0] += counts * loop.e[i][i].re;
+        sums->value[1] += counts * loop.e[i][i].im;
+    }
+}
+QL_KERNEL(polyakov_loop, gauge_arguments, 2);
+
+QL_INLINE void link_norm2(const gauge_arguments *a, ql_work work, ql_sums *sums)
+{
+    for (int mu = 0; mu < 4; mu++) {
+        ql_matrix link;
+        ql_load_matrix(&link, &a->links[mu], ql_place_at(work.site, work.member));
+        sums->value[0] += ql_matrix_dot(&link, &link);
+    }
+}
+QL_KERNEL(link_norm2, gauge_arguments, 1);
