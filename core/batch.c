@@ -4,8 +4,7 @@
 
 size_t ql_vector_bytes(const ql_batch *batch)
 {
-    static const size_t triple_bytes[] = {[QL_DOUBLE] = 48, [QL_SINGLE] = 24, [QL_HALF] = 16};
-    return ql_parity_bytes(batch->lattice, batch->triples * triple_bytes[batch->precision]);
+    return ql_parity_bytes(batch->lattice, (size_t)batch->triples * QL_TRIPLE_BYTES(batch->precision));
 }
 
 ql_batch ql_batch_allocate(const ql_batch *like, ql_precision precision, unsigned members,

@@ -2,7 +2,6 @@
 
 #include "core/error.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 
 static uint32_t index_in(const int extents[4], const int x[4])
@@ -96,14 +95,17 @@ static void number_column(ql_geometry *geometry, const int from[3], const int to
                         next[(x[0] + x[1] + x[2] + x[3]) % 2]++;
 }
 
-/* Columns are narrow enough that a time slice's neighbours are still in cache. */
+/* Columns are narrow enough for a few time slices to stay in the last cache level. Narrower ones,
+ * which would fit the second level, lose more by breaking up the hardware's prefetching. */
 static void number_cells(ql_geometry *geometry)
 {
-    int widest[3] = {16, 6, 6};
-    if (getenv("TILE")) sscanf(getenv("TILE"), "%d,%d,%d", widest, widest+1, widest+2);
-    int counts[3];
-    for (int mu = 0; mu < 3; mu++)
-        counts[mu] = (geometry->reduced[mu] + widest[mu] - 1) / widest[mu];
+    enum { SLICE_CELLS = 2048, WIDEST = 32, DEEPEST = 16 };
+    int counts[3], room = SLICE_CELLS;
+    for (int mu = 0; mu < 3; mu++) {
+        const int most = mu == 0 ? WIDEST : mu == 1 ? DEEPEST : room;
+        counts[mu] = (geometry->reduced[mu] - 1) / most + 1;
+        room /= (geometry->reduced[mu] - 1) / counts[mu] + 1;
+    }
     uint32_t next[2] = {0, 0};
     for (int column = 0; column < counts[0] * counts[1] * counts[2]; column++) {
         int from[3], to[3];
@@ -157,15 +159,17 @@ void ql_geometry_wraps(const ql_geometry *geometry, int parity, uint8_t *wraps)
 {
 #pragma omp parallel for schedule(static)
     for (size_t cell = 0; cell < geometry->cells; cell++) {
-        unsigned lanes[4] = {0};
+        unsigned lanes[QL_LEGS] = {0};
         for (int lane = 0; lane < QL_LANES; lane++) {
             int x[4];
             ql_geometry_coordinates(geometry,
                                     geometry->lexicographic[parity][cell * QL_LANES + lane], x);
-            for (int mu = 0; mu < 4; mu++)
+            for (int mu = 0; mu < 4; mu++) {
                 lanes[mu] |= (unsigned)(x[mu] == geometry->extents[mu] - 1) << lane;
+                lanes[QL_BACKWARD + mu] |= (unsigned)(x[mu] == 0) << lane;
+            }
         }
-        for (int mu = 0; mu < 4; mu++)
-            wraps[cell * 4 + mu] = (uint8_t)lanes[mu];
+        for (int leg = 0; leg < QL_LEGS; leg++)
+            wraps[cell * QL_LEGS + leg] = (uint8_t)lanes[leg];
     }
 }

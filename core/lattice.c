@@ -19,11 +19,11 @@ static void fill_table(const ql_geometry *geometry, ql_table table, int parity, 
 
 ql_status ql_lattice_table(ql_lattice *lattice, ql_table table, int parity, const void **out)
 {
-    _Static_assert((int)QL_LEGS == (int)QL_LANES, "a cell's steps take as much room as its sites' indices");
+    _Static_assert((int)QL_LEGS == (int)QL_LANES, "every table has as many entries as there are sites");
     void **slot = &lattice->tables[table][parity];
     if (!*slot) {
         const ql_geometry *geometry = &lattice->geometry;
-        const size_t bytes = (size_t)geometry->cells * 4 * (table == QL_TABLE_WRAPS ? 1 : QL_LANES);
+        const size_t bytes = geometry->sites * (table == QL_TABLE_WRAPS ? 1 : sizeof(uint32_t));
         void *host = ql_allocate(bytes, 1);
         if (!host)
             return QL_ERROR_MEMORY;

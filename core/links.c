@@ -18,23 +18,23 @@ struct ql_links {
     link_storage *storage;
 };
 
-/* The gap keeps a site's eight matrices out of each other's cache sets. */
-static size_t part_bytes(const ql_lattice *lattice, size_t matrix_bytes)
+/* The gap keeps a site's parts out of each other's cache sets. */
+static size_t part_bytes(const ql_lattice *lattice, size_t site_bytes)
 {
     enum { GAP = 4096 + 512 };
-    return ql_parity_bytes(lattice, matrix_bytes) + GAP;
+    return ql_parity_bytes(lattice, site_bytes) + GAP;
 }
 
-size_t ql_link_field_bytes(const ql_lattice *lattice, size_t matrix_bytes)
+size_t ql_link_field_bytes(const ql_lattice *lattice, int parts, size_t site_bytes)
 {
-    return 8 * part_bytes(lattice, matrix_bytes);
+    return 2 * part_bytes(lattice, site_bytes) * parts;
 }
 
-void ql_link_field_split(const ql_lattice *lattice, void *memory, size_t matrix_bytes,
-                         ql_matrices along[4])
+void ql_link_field_split(const ql_lattice *lattice, void *memory, int parts, size_t site_bytes,
+                         ql_matrices *out)
 {
-    for (size_t part = 0; part < 8; part++)
-        along[part / 2].on[part % 2] = (char *)memory + part * part_bytes(lattice, matrix_bytes);
+    for (int i = 0; i < 2 * parts; i++)
+        out[i / 2].on[i % 2] = (char *)memory + i * part_bytes(lattice, site_bytes);
 }
 
 static size_t matrix_bytes(const ql_links *links)
@@ -55,7 +55,7 @@ static ql_status detach(ql_links *links, bool keep_contents)
 {
     if (links->storage && links->storage->handles == 1)
         return QL_OK;
-    const size_t bytes = ql_link_field_bytes(links->lattice, matrix_bytes(links));
+    const size_t bytes = ql_link_field_bytes(links->lattice, 4, matrix_bytes(links));
     link_storage *storage = ql_allocate(1, sizeof *storage);
     const ql_status status =
         storage ? ql_memory_allocate(links->lattice, bytes, &storage->memory) : QL_ERROR_MEMORY;
@@ -128,7 +128,7 @@ int ql_links_colours(const ql_links *links)
 
 void ql_links_read(const ql_links *links, ql_matrices along[4])
 {
-    ql_link_field_split(links->lattice, links->storage->memory, matrix_bytes(links), along);
+    ql_link_field_split(links->lattice, links->storage->memory, 4, matrix_bytes(links), along);
 }
 
 ql_status ql_links_write(ql_links *links, ql_matrices along[4])

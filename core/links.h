@@ -3,9 +3,9 @@
 
 #include "core/lattice.h"
 
-/* Four directions and two parities lie in one allocation. */
-size_t ql_link_field_bytes(const ql_lattice *lattice, size_t matrix_bytes);
-void ql_link_field_split(const ql_lattice *lattice, void *memory, size_t matrix_bytes,
-                         ql_matrices along[4]);
+/* Several fields on both parities, in one allocation. */
+size_t ql_link_field_bytes(const ql_lattice *lattice, int parts, size_t site_bytes);
+void ql_link_field_split(const ql_lattice *lattice, void *memory, int parts, size_t site_bytes,
+                         ql_matrices *out);
 
 #endif

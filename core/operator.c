@@ -20,8 +20,6 @@ static ql_status set_up(ql_operator *op, const ql_action *action, const ql_setti
 {
     QL_TRY(action->describe(settings, &op->fermion));
     QL_TRY(ql_operator_set_mass(op, ql_setting_get(settings, "mass", (ql_setting){0}).value[0]));
-    for (int term = 0; term < op->fermion.term_count; term++)
-        QL_TRY(ql_lattice_steps(op->lattice, op->fermion.terms[term].distance, &op->steps[term]));
     QL_TRY(ql_operator_prepare(op, QL_DOUBLE));
     return ql_wait(op->lattice);
 }
@@ -82,26 +80,24 @@ void ql_hop(const ql_hopping *hopping, unsigned members, const ql_hop_request *r
     ql_hop_arguments arguments = {
         .out = out->vectors,
         .in = request->in->vectors,
+        .add = (request->add ? request->add : out)->vectors,
+        .dot = (request->dot ? request->dot : out)->vectors,
         .factor = negate ? -request->factor : request->factor,
         .parity = request->parity,
         .stream = ql_vector_bytes(out) * __builtin_popcount(members) > STREAMING_BYTES,
         .has_add = request->add != NULL,
         .has_dot = request->dot != NULL};
-    if (getenv("STREAM")) arguments.stream = atoi(getenv("STREAM"));
     for (int term = 0; term < op->fermion.term_count; term++) {
-        arguments.steps[term] = op->steps[term];
+        arguments.steps[term] = op->links[term].steps;
         arguments.links[term] = op->links[term].form[hopping->links].view;
     }
     if (request->add) {
-        arguments.add = request->add->vectors;
         QL_FOR_MEMBERS (m, members) {
             arguments.add_factor[m] = request->add_factor[m];
             /* Streaming over a line that was just read costs more than it saves. */
             arguments.stream &= arguments.add.of[m] != arguments.out.of[m];
         }
     }
-    if (request->dot)
-        arguments.dot = request->dot->vectors;
     const ql_hop_variant variant = {.dagger = hopping->dagger && !negate,
                                     .compressed = op->links[0].form[hopping->links].compressed,
                                     .half_links = hopping->links != out->precision};

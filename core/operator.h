@@ -9,7 +9,6 @@ struct ql_operator {
     ql_lattice *lattice;
     ql_fermion fermion;
     double diagonal;
-    ql_steps steps[QL_MAX_TERMS];
     ql_packed_links links[QL_MAX_TERMS];
 };
 

@@ -4,7 +4,6 @@
 #include "core/links.h"
 
 #include <math.h>
-#include <string.h>
 
 /* What compression may add to an entry's error: about what the precision costs anyway. Links from
  * single-precision files pass; double precision is never compressed. */
@@ -14,7 +13,11 @@ static ql_status view_in_double(ql_packed_links *packed, const ql_stencil_term *
 {
     ql_link_view *view = &packed->form[QL_DOUBLE].view;
     ql_links_read(term->links, view->along);
-    memcpy(view->wrap_determinant, term->wrap_determinant, sizeof view->wrap_determinant);
+    for (int mu = 0; mu < 4; mu++) {
+        const ql_number determinant = view->wrap_determinant[mu] = term->wrap_determinant[mu];
+        view->wrap_determinant[QL_BACKWARD + mu] = (ql_number){determinant.re, -determinant.im};
+    }
+    QL_TRY(ql_lattice_steps(ql_links_lattice(term->links), term->distance, &packed->steps));
     for (int parity = 0; parity < 2 && term->offers_compression; parity++)
         QL_TRY(ql_lattice_table(ql_links_lattice(term->links), QL_TABLE_WRAPS, parity,
                                 (const void **)&view->wraps[parity]));
@@ -24,14 +27,15 @@ static ql_status view_in_double(ql_packed_links *packed, const ql_stencil_term *
 
 static void survey(ql_packed_links *packed, const ql_stencil_term *term)
 {
-    const ql_pack_arguments arguments = {.from = packed->form[QL_DOUBLE].view,
+    const ql_pack_arguments arguments = {.steps = packed->steps,
+.view = packed->form[QL_DOUBLE].view,
                                          .compressed = term->offers_compression};
     ql_member_sums maxima;
     ql_run(ql_links_lattice(term->links), &(ql_launch){.kernels = QL_OWN_KERNELS,
                                                        .name = "survey_links",
                                                        .arguments = &arguments,
                                                        .members = QL_BOTH_PARITIES,
-                                                       .maximum = true,
+.share_links = true, .maximum = true,
                                                        .sums = &maxima});
     packed->largest = fmax(maxima.of[QL_EVEN][0], maxima.of[QL_ODD][0]);
     packed->compression_error = fmax(maxima.of[QL_EVEN][1], maxima.of[QL_ODD][1]);
@@ -52,14 +56,13 @@ ql_status ql_pack_links(ql_packed_links *packed, const ql_stencil_term *term,
     const int colours = ql_links_colours(term->links);
     form->compressed = term->offers_compression &&
                        packed->compression_error <= compression_limit[precision] * packed->largest;
-    const size_t matrix_bytes =
-        (sizeof(ql_number) >> precision) * colours * (form->compressed ? 2 : colours);
-    QL_TRY(ql_memory_allocate(lattice, ql_link_field_bytes(lattice, matrix_bytes), &form->memory));
+    const size_t site_bytes =
+        4 * (sizeof(ql_number) >> precision) * colours * (form->compressed ? 2 : colours);
+    QL_TRY(ql_memory_allocate(lattice, ql_link_field_bytes(lattice, 2, site_bytes), &form->memory));
     form->view = packed->form[QL_DOUBLE].view;
     form->view.largest = packed->largest > 0 ? packed->largest : 1;
-    ql_link_field_split(lattice, form->memory, matrix_bytes, form->view.along);
-    const ql_pack_arguments arguments = {packed->form[QL_DOUBLE].view, form->view, precision,
-                                         form->compressed};
+    ql_link_field_split(lattice, form->memory, 2, site_bytes, form->view.legs);
+    const ql_pack_arguments arguments = {packed->steps, form->view, precision, form->compressed};
     ql_run_on_links(lattice, QL_OWN_KERNELS, "pack_links", &arguments, NULL);
     form->ready = true;
     return QL_OK;

@@ -11,6 +11,7 @@ typedef struct {
 } ql_packed_form;
 
 typedef struct {
+    ql_steps steps;
     ql_packed_form form[3]; /* by precision */
     bool surveyed;
     double largest, compression_error;

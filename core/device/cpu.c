@@ -165,22 +165,34 @@ static void add_chunk_sums(const cpu_device *cpu, const ql_launch *launch, uint3
     }
 }
 
+/* One thread's share of the chunks. Without sums to keep apart, it runs them as one. */
+static void run_share(const cpu_device *cpu, const ql_kernel_entry *kernel, const ql_launch *launch,
+                      uint32_t cells, uint64_t thread, uint64_t threads)
+{
+    const uint32_t each = cpu->chunk_cells, chunks = (cells + each - 1) / each;
+    const uint32_t first = chunks * thread / threads, end = chunks * (thread + 1) / threads;
+    const uint32_t step = launch->sums ? 1 : end - first;
+    for (uint32_t chunk = first; chunk < end; chunk += step)
+        run_chunk(kernel, launch,
+                  (ql_chunk){chunk * each, chunk + step < chunks ? (chunk + step) * each : cells,
+                             cells, launch->members,
+                             launch->sums ? cpu->chunk_sums[chunk].of : NULL});
+}
+
 static void cpu_launch(ql_device *device, const void *kernel, const ql_launch *launch,
                        ql_site sites)
 {
     const cpu_device *cpu = (const cpu_device *)device;
     const uint32_t cells = sites / QL_LANES;
-    const uint32_t chunks = (cells + cpu->chunk_cells - 1) / cpu->chunk_cells;
-#pragma omp parallel for schedule(static) if (chunks > 1)
-    for (uint32_t chunk = 0; chunk < chunks; chunk++) {
-        ql_member_sums unwanted;
-        const uint32_t first = chunk * cpu->chunk_cells;
-        const uint32_t end = chunk + 1 < chunks ? first + cpu->chunk_cells : cells;
-        ql_member_sums *sums = launch->sums ? &cpu->chunk_sums[chunk] : &unwanted;
-        run_chunk(kernel, launch, (ql_chunk){first, end, cells, launch->members, sums->of});
+    /* Even a parallel region of one thread costs a system call. */
+    if (cells <= cpu->chunk_cells || omp_get_max_threads() == 1) {
+        run_share(cpu, kernel, launch, cells, 0, 1);
+    } else {
+#pragma omp parallel
+        run_share(cpu, kernel, launch, cells, omp_get_thread_num(), omp_get_num_threads());
     }
     if (launch->sums)
-        add_chunk_sums(cpu, launch, chunks);
+        add_chunk_sums(cpu, launch, (cells + cpu->chunk_cells - 1) / cpu->chunk_cells);
 }
 
 static void cpu_wait(ql_device *device)

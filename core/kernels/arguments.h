@@ -35,7 +35,8 @@ typedef struct {
 } ql_phase_arguments;
 
 typedef struct {
-    ql_link_view from, to;
+    ql_steps steps;
+    ql_link_view view;
     ql_precision precision;
     bool compressed;
 } ql_pack_arguments;

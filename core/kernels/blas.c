@@ -5,15 +5,20 @@
 
 typedef ql_blas_arguments blas;
 
+QL_INLINE char *locate(const blas *a, ql_precision precision, int operand, ql_work work)
+{
+    return ql_locate_vector(precision, a->vector[operand].of[work.member], a->triples, work.site);
+}
+
 QL_INLINE ql_triple load(const blas *a, ql_precision precision, int operand, ql_work work, int t)
 {
-    return ql_load_triple(precision, a->vector[operand].of[work.member], a->triples, work.site, t);
+    return ql_load_triple(precision, locate(a, precision, operand, work), t);
 }
 
 QL_INLINE void store(const blas *a, ql_precision precision, int operand, ql_work work, int t,
                      ql_triple v)
 {
-    ql_store_triple(precision, a->vector[operand].of[work.member], a->triples, work.site, t, v);
+    ql_store_triple(precision, locate(a, precision, operand, work), t, v, false);
 }
 
 QL_INLINE ql_complex factor(const blas *a, int index, ql_work work)

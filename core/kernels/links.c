@@ -47,22 +47,37 @@ QL_INLINE void apply_phases(const ql_phase_arguments *a, ql_work work, ql_sums *
 }
 QL_KERNEL(apply_phases, ql_phase_arguments, 0);
 
+/* The matrix that carries a vector from the neighbour on `leg`. */
+QL_INLINE void load_leg(ql_matrix *out, const ql_pack_arguments *a, ql_place here, int leg)
+{
+    const ql_matrices *links = &a->view.along[leg % QL_BACKWARD];
+    if (leg < QL_BACKWARD) {
+        ql_load_matrix(out, links, here);
+        return;
+    }
+    ql_matrix link;
+    ql_load_matrix(&link, links, ql_step(&a->steps, here, leg));
+    QL_UNROLLED (i, QL_COLOURS)
+        QL_UNROLLED (j, QL_COLOURS)
+            out->e[i][j] = ql_conj(link.e[j][i]);
+}
+
 /* Maxima: of any part of any entry, and of the error that compression would make. */
 QL_INLINE void survey_links(const ql_pack_arguments *a, ql_work work, ql_sums *sums)
 {
-    for (int mu = 0; mu < 4; mu++) {
+    const ql_place here = ql_place_at(work.site, work.member);
+    for (int leg = 0; leg < (a->compressed ? QL_LEGS : QL_BACKWARD); leg++) {
         ql_matrix u;
-        ql_load_link(&u, &a->from, ql_format(QL_DOUBLE, false), work.member, work.site, mu);
+        load_leg(&u, a, here, leg);
         QL_UNROLLED (i, QL_COLOURS)
             QL_UNROLLED (j, QL_COLOURS)
                 sums->value[0] = ql_max_part(sums->value[0], u.e[i][j]);
         if (!a->compressed)
             continue;
-        ql_matrix rebuilt = u;
-        ql_rebuild_third_row(&rebuilt, &a->from, ql_format(QL_DOUBLE, true), work.member, work.site,
-                             mu);
+        const ql_colour_vector row =
+            ql_third_row(&u, &a->view, ql_format(QL_DOUBLE, true), here, leg);
         QL_UNROLLED (j, 3)
-            sums->value[1] = ql_max_part(sums->value[1], ql_sub(rebuilt.e[2][j], u.e[2][j]));
+            sums->value[1] = ql_max_part(sums->value[1], ql_sub(row.c[j], u.e[2][j]));
     }
 }
 QL_MAX_KERNEL(survey_links, ql_pack_arguments, 2);
@@ -70,17 +85,20 @@ QL_MAX_KERNEL(survey_links, ql_pack_arguments, 2);
 QL_INLINE void pack_links(const ql_pack_arguments *a, ql_work work, ql_sums *sums)
 {
     (void)sums;
-    const int count = ql_link_numbers(ql_format(a->precision, a->compressed));
-    const ql_real to_word = ql_splat(QL_WORD_RANGE / a->to.largest);
-    for (int mu = 0; mu < 4; mu++) {
-        void *field = a->to.along[mu].on[work.member];
-        for (int k = 0; k < count; k++) {
-            const ql_complex value = ql_load_complex(QL_DOUBLE, a->from.along[mu].on[work.member],
-                                                     QL_COLOURS * QL_COLOURS, work.site, k);
+    const ql_place here = ql_place_at(work.site, work.member);
+    const ql_link_format format = ql_format(a->precision, a->compressed);
+    const ql_real to_word = ql_splat(QL_WORD_RANGE / a->view.largest);
+    for (int leg = 0; leg < QL_LEGS; leg++) {
+        ql_matrix u;
+        load_leg(&u, a, here, leg);
+        char *to = ql_locate_leg(&a->view, format, here.parity, here.site, leg % QL_BACKWARD,
+                                 leg >= QL_BACKWARD);
+        for (int k = 0; k < ql_link_numbers(format); k++) {
+            const ql_complex value = u.e[k / QL_COLOURS][k % QL_COLOURS];
             if (a->precision == QL_HALF)
-                ql_store_word(field, count, work.site, k, ql_pack(value, to_word), false);
+                ql_store_word(to, k, ql_pack(value, to_word), false);
             else
-                ql_store_complex(QL_SINGLE, field, count, work.site, k, value, false);
+                ql_store_complex(QL_SINGLE, to, k, value, false);
         }
     }
 }

@@ -13,6 +13,13 @@ QL_INLINE void find_host_sites(const transfer *a, ql_work work, char *sites[QL_W
     }
 }
 
+QL_INLINE char *locate_part(const transfer *a, ql_work work, int part)
+{
+    const void *field = a->field[part].on[work.member];
+    return a->in_triples ? ql_locate_vector(a->field_precision, field, (a->numbers + 2) / 3, work.site)
+                         : ql_locate(QL_DOUBLE, field, a->numbers, work.site);
+}
+
 QL_INLINE ql_real read_host(const transfer *a, char *const sites[QL_WIDTH], int index)
 {
     ql_real value = ql_splat(0);
@@ -44,7 +51,7 @@ QL_INLINE void import_sites(const transfer *a, ql_work work, ql_sums *sums)
     find_host_sites(a, work, sites);
     const int triples = (a->numbers + 2) / 3;
     for (int part = 0; part < a->parts; part++) {
-        void *field = a->field[part].on[work.member];
+        char *field = locate_part(a, work, part);
         for (int t = 0; t < triples; t++) {
             ql_triple v;
             QL_UNROLLED (i, 3) {
@@ -56,10 +63,10 @@ QL_INLINE void import_sites(const transfer *a, ql_work work, ql_sums *sums)
                 sums->value[0] +=
                     count_beyond(a->limit, v.c[i].re) + count_beyond(a->limit, v.c[i].im);
                 if (!a->in_triples)
-                    ql_store_complex(QL_DOUBLE, field, a->numbers, work.site, k, v.c[i], false);
+                    ql_store_complex(QL_DOUBLE, field, k, v.c[i], false);
             }
             if (a->in_triples)
-                ql_store_triple(a->field_precision, field, triples, work.site, t, v);
+                ql_store_triple(a->field_precision, field, t, v, false);
         }
     }
 }
@@ -72,7 +79,7 @@ QL_INLINE void export_sites(const transfer *a, ql_work work, ql_sums *sums)
     find_host_sites(a, work, sites);
     const int triples = (a->numbers + 2) / 3;
     for (int part = 0; part < a->parts; part++) {
-        const void *field = a->field[part].on[work.member];
+        const char *field = locate_part(a, work, part);
         for (int t = 0; t < triples; t++) {
             QL_UNROLLED (i, 3) {
                 const int k = 3 * t + i, index = 2 * (part * a->numbers + k);
@@ -80,8 +87,8 @@ QL_INLINE void export_sites(const transfer *a, ql_work work, ql_sums *sums)
                     continue;
                 const ql_complex value =
                     a->in_triples
-                        ? ql_load_triple(a->field_precision, field, triples, work.site, t).c[i]
-                        : ql_load_complex(QL_DOUBLE, field, a->numbers, work.site, k);
+                        ? ql_load_triple(a->field_precision, field, t).c[i]
+                        : ql_load_complex(QL_DOUBLE, field, k);
                 write_host(a, sites, index, value.re);
                 write_host(a, sites, index + 1, value.im);
             }

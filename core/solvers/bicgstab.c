@@ -1,7 +1,6 @@
 #include "core/solvers/krylov.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 /* Iterations without halving the best residual, after which the method has had its chance. Slow
  * solves get as many again as they have already taken. */

@@ -9,6 +9,8 @@ ql_status ql_cg_begin(ql_krylov *krylov, ql_cg_state *cg, ql_krylov_job *job)
         ql_krylov_begin(krylov, job, !job->schur.hopping.op->fermion.anti_hermitian);
     *cg = (ql_cg_state){.p = ql_krylov_vector(krylov, &status)};
     cg->ap = ql_krylov_vector(krylov, &status);
+    QL_FOR_MEMBERS (m, krylov->active)
+        cg->p_norm2[m] = krylov->norm2[m];
     if (status == QL_OK)
         ql_batch_copy(&cg->p, krylov->active, &krylov->r);
     return status;
@@ -50,6 +52,7 @@ void ql_cg_iterate(ql_krylov *krylov, ql_cg_state *cg)
         old_norm2[m] = krylov->norm2[m];
         cg->alpha[m] = alpha;
         minus_alpha[m] = -alpha;
+        krylov->watch[m].travelled += alpha * sqrt(cg->p_norm2[m]);
     }
     ql_batch_combine(&krylov->r, krylov->active, NULL, &krylov->r, minus_alpha, &cg->ap,
                      krylov->norm2);
@@ -64,6 +67,8 @@ void ql_cg_iterate(ql_krylov *krylov, ql_cg_state *cg)
                  plain, NULL);
     if (cg->refreshed)
         update_reliably(krylov, cg, old_norm2);
+    QL_FOR_MEMBERS (m, krylov->active)
+        cg->p_norm2[m] = krylov->norm2[m] + pow(creal(cg->beta[m]), 2) * cg->p_norm2[m];
 }
 
 ql_status ql_cg(ql_krylov_job *job)

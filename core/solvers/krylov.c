@@ -1,8 +1,6 @@
 #include "core/solvers/krylov.h"
 
 #include <math.h>
-#include <stdio.h>
-#include <stdlib.h>
 
 /* |r| at the start. Its square stays a normal float through a fall of 1e-13 on a large lattice. */
 static const double START_NORM = 65536;
@@ -10,14 +8,22 @@ static const double START_NORM = 65536;
 /* Rounding in double stops a solve soon after this fall; the caller goes on from there. */
 static const double DEEPEST_FALL = 1e-13;
 
+/* A reliable update jolts the method by the drift that it corrects, and large jolts cost far more
+ * iterations than updates do. So one comes when the drift is expected to reach this share of the
+ * residual, and anyway after the residual has fallen by a set factor. */
+static const double TOLERATED_DRIFT = 0.06;
+
+/* Updates that have to come closer together than this mean that the precision is too low. */
+enum { FEWEST_ITERATIONS_BETWEEN_UPDATES = 8 };
+
 static const struct {
     ql_precision vectors, links;
-    double fall_between_updates;
+    double first_fall, fall; /* the first update comes early, to measure the drift */
 } modes[] = {
-    [QL_INNER_HALF] = {QL_HALF, QL_HALF, 1e-1},
-    [QL_INNER_HALF_LINKS] = {QL_SINGLE, QL_HALF, 1e-1},
-    [QL_INNER_SINGLE] = {QL_SINGLE, QL_SINGLE, 1e-2},
-    [QL_INNER_DOUBLE] = {QL_DOUBLE, QL_DOUBLE, 1e-7},
+    [QL_INNER_HALF] = {QL_HALF, QL_HALF, 1e-1, 1e-2},
+    [QL_INNER_HALF_LINKS] = {QL_SINGLE, QL_HALF, 1e-1, 1e-2},
+    [QL_INNER_SINGLE] = {QL_SINGLE, QL_SINGLE, 1e-2, 1e-4},
+    [QL_INNER_DOUBLE] = {QL_DOUBLE, QL_DOUBLE, 1e-7, 1e-7},
 };
 
 ql_precision ql_inner_link_precision(ql_inner_precision inner)
@@ -67,7 +73,8 @@ ql_status ql_krylov_begin(ql_krylov *krylov, ql_krylov_job *job, bool normal)
     ql_batch_zero(&krylov->x, job->members);
     ql_batch_combine(&krylov->r, job->members, krylov->scale, job->b, NULL, NULL, krylov->norm2);
     QL_FOR_MEMBERS (m, job->members)
-        krylov->peak2[m] = krylov->verified2[m] = krylov->norm2[m];
+        krylov->watch[m] = (ql_drift_watch){.fall = modes[job->inner].first_fall,
+                                            .peak2 = krylov->norm2[m]};
     return QL_OK;
 }
 
@@ -128,14 +135,21 @@ static bool reached_target(const ql_krylov *krylov, int member)
     return sqrt(krylov->norm2[member]) <= krylov->job->target[member] * krylov->scale[member];
 }
 
+static bool drift_expected(const ql_krylov *krylov, int member)
+{
+    const ql_drift_watch *watch = &krylov->watch[member];
+    return watch->drift_rate * watch->travelled > TOLERATED_DRIFT * sqrt(krylov->norm2[member]);
+}
+
 unsigned ql_krylov_due(ql_krylov *krylov)
 {
-    double fall = modes[krylov->job->inner].fall_between_updates;
-    if (getenv("FALL")) fall = atof(getenv("FALL"));
     unsigned due = 0;
     QL_FOR_MEMBERS (m, krylov->active) {
-        krylov->peak2[m] = fmax(krylov->peak2[m], krylov->norm2[m]);
-        if (krylov->norm2[m] < fall * fall * krylov->peak2[m] && !reached_target(krylov, m))
+        ql_drift_watch *watch = &krylov->watch[m];
+        watch->iterations++;
+        watch->peak2 = fmax(watch->peak2, krylov->norm2[m]);
+        const bool fallen = krylov->norm2[m] < watch->fall * watch->fall * watch->peak2;
+        if ((fallen || drift_expected(krylov, m)) && !reached_target(krylov, m))
             due |= 1U << m;
     }
     return due;
@@ -147,25 +161,35 @@ void ql_krylov_stall(ql_krylov *krylov, int member)
     krylov->active &= ~(1U << member);
 }
 
+static void learn_from_update(ql_krylov *krylov, int m, double drift, double true_norm2)
+{
+    const double parted = 3;
+    ql_drift_watch *watch = &krylov->watch[m];
+    const bool crowded =
+        watch->iterations < FEWEST_ITERATIONS_BETWEEN_UPDATES && drift_expected(krylov, m);
+    if (!(drift < (crowded ? TOLERATED_DRIFT : parted) * sqrt(krylov->norm2[m])))
+        ql_krylov_stall(krylov, m);
+    *watch = (ql_drift_watch){.fall = modes[krylov->job->inner].fall,
+                              .peak2 = true_norm2,
+                              .drift_rate = watch->travelled > 0 ? drift / watch->travelled : 0};
+    krylov->norm2[m] = true_norm2;
+}
+
 void ql_krylov_refresh(ql_krylov *krylov, unsigned members)
 {
-    /* A true residual this many times the iterated one means that the two have parted. */
-    const double parted = 3;
     const ql_krylov_job *job = krylov->job;
     double complex minus_scale[QL_MAX_BATCH];
-    double norm2[QL_MAX_BATCH];
+    double norm2[QL_MAX_BATCH], drift2[QL_MAX_BATCH];
     QL_FOR_MEMBERS (m, members)
         minus_scale[m] = -krylov->scale[m];
     ql_krylov_flush(job->y, members, &krylov->x, krylov->scale);
     apply(krylov, true, members, &krylov->exact_r, job->y, NULL, NULL);
-    ql_batch_combine(&krylov->r, members, krylov->scale, job->b, minus_scale, &krylov->exact_r,
-                     norm2);
-    QL_FOR_MEMBERS (m, members) {
-        if (getenv("TRACE")) fprintf(stderr, "update %d it %d iter %g true %g\n", m, job->iterations[m], sqrt(krylov->norm2[m])/START_NORM, sqrt(norm2[m])/START_NORM);
-        if (!(norm2[m] < parted * parted * krylov->norm2[m]))
-            ql_krylov_stall(krylov, m);
-        krylov->norm2[m] = krylov->peak2[m] = krylov->verified2[m] = norm2[m];
-    }
+    const ql_batch *fresh = &krylov->scratch.hop;
+    ql_batch_combine(fresh, members, krylov->scale, job->b, minus_scale, &krylov->exact_r, norm2);
+    ql_batch_combine(&krylov->r, members, ql_for_all(-1).of, &krylov->r, NULL, fresh, drift2);
+    ql_batch_copy(&krylov->r, members, fresh);
+    QL_FOR_MEMBERS (m, members)
+        learn_from_update(krylov, m, sqrt(drift2[m]), norm2[m]);
 }
 
 void ql_krylov_advance(ql_krylov *krylov)

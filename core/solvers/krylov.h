@@ -38,6 +38,14 @@ typedef struct {
     ql_batch hop, normal;
 } ql_krylov_scratch;
 
+/* What has happened since the last reliable update, to tell when the next is due. */
+typedef struct {
+    int iterations;
+    double peak2, fall; /* the largest |r|^2, and how far |r| may fall from there */
+    double travelled;   /* the lengths of the steps added to x, if the method knows them */
+    double drift_rate;  /* of r from the true residual, for each unit travelled */
+} ql_drift_watch;
+
 /* The low-precision vectors are scaled to suit a float's range, whatever the size of b. */
 typedef struct {
     ql_krylov_job *job;
@@ -48,9 +56,8 @@ typedef struct {
     ql_krylov_scratch scratch, exact_scratch;
     unsigned active;
     double scale[QL_MAX_BATCH];
-    double norm2[QL_MAX_BATCH];     /* |r|^2; the method keeps it current */
-    double peak2[QL_MAX_BATCH];     /* its largest value since the last reliable update */
-    double verified2[QL_MAX_BATCH]; /* and its value just after that update */
+    double norm2[QL_MAX_BATCH]; /* |r|^2; the method keeps it current */
+    ql_drift_watch watch[QL_MAX_BATCH];
 } ql_krylov;
 
 /* Always pair with ql_krylov_end, which completes y if `status` is QL_OK, and returns it. */
@@ -80,6 +87,7 @@ void ql_krylov_advance(ql_krylov *krylov);
 typedef struct {
     ql_batch p, ap;
     double complex alpha[QL_MAX_BATCH], beta[QL_MAX_BATCH];
+    double p_norm2[QL_MAX_BATCH];
     unsigned refreshed;
 } ql_cg_state;
 

@@ -7,13 +7,12 @@ QL_INLINE void plaquette(const gauge_arguments *a, ql_work work, ql_sums *sums)
 {
     const ql_place n = ql_place_at(work.site, work.member);
     for (int mu = 1; mu < 4; mu++) {
-        ql_matrix link, staple;
-        ql_real trace = ql_splat(0);
+        ql_matrix link, staples;
+        ql_matrix_set_diagonal(&staples, 0);
+        for (int nu = 0; nu < mu; nu++)
+            ql_add_staple(&staples, 1, &a->steps, a->links, &a->links[mu], n, mu, nu, false);
         ql_load_matrix(&link, &a->links[mu], n);
-        for (int nu = 0; nu < mu; nu++) {
-            ql_staple(&staple, &a->steps, a->links, &a->links[mu], n, mu, nu, false);
-            trace += ql_matrix_dot(&staple, &link);
-        }
+        const ql_real trace = ql_matrix_dot(&staples, &link);
         if (mu < 3)
             sums->value[0] += trace;
         else

@@ -65,7 +65,7 @@ QL_INLINE void update(const gauge_arguments *a, ql_work work, bool thermal)
         if (nu != a->mu)
             ql_add_staples(&staples, 1, &a->steps, a->links, links, links, n, a->mu, nu);
     ql_load_matrix(&u, links, n);
-    ql_matrix_product(&w, &u, false, &staples, true);
+    ql_matrix_times_adjoint(&w, &u, &staples);
     QL_UNROLLED (i, 3) {
         const int j = (i + 1) % 3;
         ql_real trace;

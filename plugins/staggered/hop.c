@@ -1,22 +1,18 @@
 /* The staggered hop, on links that carry their phases. See docs/conventions.md. */
 #include <quarkline/kernel/hop.h>
 
-/* The forward legs of one term, less its backward ones. */
-QL_INLINE ql_colour_vector sum_legs(const ql_hop_arguments *a, ql_work work, ql_link_format format,
-                                    int term)
+/* The forward leg of one term and direction, less the backward one. */
+QL_INLINE ql_colour_vector difference(const ql_hop_arguments *a, ql_work work,
+                                      ql_link_format format, int term, int mu)
 {
-    ql_colour_vector sum;
-    QL_UNROLLED (c, QL_COLOURS)
-        sum.c[c] = ql_zero();
-    QL_UNROLLED (leg, QL_LEGS) {
-        ql_leg path;
-        ql_load_leg(&path, a, term, format, work, leg);
-        const ql_colour_vector v =
-            ql_transport(&path, ql_load_colours(a->in.of[work.member], 1, path.neighbour.site, 0));
-        QL_UNROLLED (c, QL_COLOURS)
-            sum.c[c] = ql_add_rotated(sum.c[c], path.backward ? 2 : 0, v.c[c]);
+    ql_colour_vector v[2];
+    QL_UNROLLED (backward, 2) {
+        const ql_leg leg = ql_find_leg(a, term, format, 1, work, mu, backward, NULL);
+        v[backward] = ql_transport(&leg, ql_load_colours(leg.in, 0));
     }
-    return sum;
+    QL_UNROLLED (c, QL_COLOURS)
+        v[0].c[c] = ql_sub(v[0].c[c], v[1].c[c]);
+    return v[0];
 }
 
 QL_INLINE void hop(const ql_hop_arguments *a, ql_work work, ql_sums *sums, ql_link_format format,
@@ -25,12 +21,13 @@ QL_INLINE void hop(const ql_hop_arguments *a, ql_work work, ql_sums *sums, ql_li
     ql_colour_vector total;
     QL_UNROLLED (c, QL_COLOURS)
         total.c[c] = ql_zero();
-    QL_UNROLLED (term, terms) {
-        const ql_colour_vector sum = sum_legs(a, work, format, term);
-        const ql_real unit = ql_splat(ql_link_unit(&a->links[term], format));
-        QL_UNROLLED (c, QL_COLOURS)
-            total.c[c] = ql_add_scaled(total.c[c], unit, sum.c[c]);
-    }
+    for (int mu = 0; mu < 4; mu++)
+        QL_UNROLLED (term, terms) {
+            const ql_colour_vector v = difference(a, work, format, term, mu);
+            const ql_real unit = ql_splat(ql_link_unit(&a->links[term], format));
+            QL_UNROLLED (c, QL_COLOURS)
+                total.c[c] = ql_add_scaled(total.c[c], unit, v.c[c]);
+        }
     ql_finish_hop(a, work, sums, 1, &total, 1);
 }
 

@@ -51,9 +51,9 @@ QL_INLINE void smear_middle(const smear_arguments *a, ql_work work, ql_sums *sum
         return;
     }
     QL_UNROLLED (way, 2) {
-        ql_matrix staple, middle = sum;
-        ql_staple(&staple, &a->steps, a->links, thin, n, a->mu, a->nu, way == 1);
-        ql_matrix_add_scaled(&middle, a->weights.lepage, &staple);
+        ql_matrix middle = sum;
+        ql_add_staple(&middle, a->weights.lepage, &a->steps, a->links, thin, n, a->mu, a->nu,
+                      way == 1);
         ql_store_matrix(&a->middle[way], n, &middle);
     }
 }
@@ -76,8 +76,9 @@ QL_INLINE void long_link(const smear_arguments *a, ql_work work, ql_sums *sums)
     (void)sums;
     const ql_place n = ql_place_at(work.site, work.member);
     ql_matrix product;
-    load_scaled(&product, a->weights.naik, &a->links[a->mu], n);
-    ql_extend_line(&product, &a->steps, &a->links[a->mu], n, a->mu, 2);
+    const ql_place last = ql_step(&a->steps, ql_step(&a->steps, n, a->mu), a->mu);
+    load_scaled(&product, a->weights.naik, &a->links[a->mu], last);
+    ql_extend_line(&product, &a->steps, &a->links[a->mu], last, a->mu, 2);
     ql_store_matrix(&a->out, n, &product);
 }
 QL_KERNEL(long_link, smear_arguments, 0);

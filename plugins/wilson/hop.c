@@ -15,26 +15,42 @@ QL_INLINE int gamma_power(int mu, int spin)
     return powers[mu][spin];
 }
 
-/* sum += (1 -+ gamma_mu) U psi. The projector has rank two, so only two spins cross the link. */
-QL_INLINE void add_leg(ql_colour_vector sum[SPINS], const ql_hop_arguments *a, ql_work work,
-                       ql_link_format format, bool dagger, int leg)
+/* Upper spin `spin` of U (1 -+ gamma_mu) psi. The projector has rank two, so that spin's partner
+ * is the same thing times i^-power. */
+QL_INLINE ql_colour_vector project_and_transport(const ql_leg *leg, int mu, int spin, int power)
 {
-    const void *in = a->in.of[work.member];
-    const int mu = leg % QL_BACKWARD;
-    ql_leg path;
-    ql_load_leg(&path, a, 0, format, work, leg);
-    QL_UNROLLED (spin, 2) {
-        const int partner = gamma_partner(mu, spin);
-        const int power = (gamma_power(mu, spin) + (path.backward == dagger ? 2 : 0)) % 4;
-        const ql_colour_vector upper = ql_load_colours(in, SPINS, path.neighbour.site, spin);
-        const ql_colour_vector lower = ql_load_colours(in, SPINS, path.neighbour.site, partner);
-        ql_colour_vector half;
-        QL_UNROLLED (c, QL_COLOURS)
-            half.c[c] = ql_add_rotated(upper.c[c], power, lower.c[c]);
-        half = ql_transport(&path, half);
-        QL_UNROLLED (c, QL_COLOURS) {
-            sum[spin].c[c] = ql_add(sum[spin].c[c], half.c[c]);
-            sum[partner].c[c] = ql_add_rotated(sum[partner].c[c], 4 - power, half.c[c]);
+    const ql_colour_vector upper = ql_load_colours(leg->in, spin);
+    const ql_colour_vector lower = ql_load_colours(leg->in, gamma_partner(mu, spin));
+    ql_colour_vector half;
+    QL_UNROLLED (c, QL_COLOURS)
+        half.c[c] = ql_add_rotated(upper.c[c], power, lower.c[c]);
+    return ql_transport(leg, half);
+}
+
+/* The two legs of a direction join the sums together, which spares a CPU a quarter of its stores.
+ * What has to wait does so in memory, behind ql_opaque, to leave the registers free. */
+QL_INLINE void add_direction(ql_colour_vector sum[SPINS], const ql_hop_arguments *a, ql_work work,
+                             ql_link_format format, bool dagger, int mu)
+{
+    ql_colour_vector room, forward[2];
+    QL_UNROLLED (backward, 2) {
+        const ql_leg leg = ql_find_leg(a, 0, format, SPINS, work, mu, backward, &room);
+        QL_UNROLLED (spin, 2) {
+            const int power = (gamma_power(mu, spin) + (backward == dagger ? 2 : 0)) % 4;
+            const ql_colour_vector half = project_and_transport(&leg, mu, spin, power);
+            ql_colour_vector *waiting = (ql_colour_vector *)ql_opaque(&forward[spin]);
+            if (!backward) {
+                *waiting = half;
+                continue;
+            }
+            const int partner = gamma_partner(mu, spin);
+            sum = (ql_colour_vector *)ql_opaque(sum);
+            QL_UNROLLED (c, QL_COLOURS) {
+                const ql_complex upper = ql_add(half.c[c], waiting->c[c]);
+                const ql_complex lower = ql_rotate(4 - power, ql_sub(half.c[c], waiting->c[c]));
+                sum[spin].c[c] = mu == 0 ? upper : ql_add(sum[spin].c[c], upper);
+                sum[partner].c[c] = mu == 0 ? lower : ql_add(sum[partner].c[c], lower);
+            }
         }
     }
 }
@@ -43,11 +59,8 @@ QL_INLINE void hop(const ql_hop_arguments *a, ql_work work, ql_sums *sums, ql_li
                    bool dagger)
 {
     ql_colour_vector sum[SPINS];
-    QL_UNROLLED (spin, SPINS)
-        QL_UNROLLED (c, QL_COLOURS)
-            sum[spin].c[c] = ql_zero();
-    QL_UNROLLED (leg, QL_LEGS)
-        add_leg(sum, a, work, format, dagger, leg);
+    QL_UNROLLED (mu, 4)
+        add_direction(sum, a, work, format, dagger, mu);
     ql_finish_hop(a, work, sums, -0.5 * ql_link_unit(&a->links[0], format), sum, SPINS);
 }
 

@@ -43,12 +43,17 @@ QL_INLINE ql_complex ql_sub(ql_complex a, ql_complex b)
     return ql_make(a.re - b.re, a.im - b.im);
 }
 
-/* a + i^power b */
-QL_INLINE ql_complex ql_add_rotated(ql_complex a, int power, ql_complex b)
+/* i^power a. Where the result is added, the compiler folds in its signs. */
+QL_INLINE ql_complex ql_rotate(int power, ql_complex a)
 {
     if (power % 2 == 0)
-        return power % 4 == 0 ? ql_add(a, b) : ql_sub(a, b);
-    return power % 4 == 1 ? ql_make(a.re - b.im, a.im + b.re) : ql_make(a.re + b.im, a.im - b.re);
+        return power % 4 == 0 ? a : ql_make(-a.re, -a.im);
+    return power % 4 == 1 ? ql_make(-a.im, a.re) : ql_make(a.im, -a.re);
+}
+
+QL_INLINE ql_complex ql_add_rotated(ql_complex a, int power, ql_complex b)
+{
+    return ql_add(a, ql_rotate(power, b));
 }
 
 QL_INLINE ql_complex ql_scale(ql_real a, ql_complex b)
@@ -100,21 +105,17 @@ QL_INLINE ql_colour_vector ql_permute_vector(ql_colour_vector v, unsigned mask)
     return v;
 }
 
-/* Entry (i, j) of a, or of its adjoint. */
-QL_INLINE ql_complex ql_entry(const ql_matrix *a, bool adjoint, int i, int j)
+/* One of the 2 QL_COLOURS steps that give a row of a matrix times a vector: acc += entry x, for the
+ * entry's real part if `step` is even and its imaginary part if odd. Step 0 starts acc afresh.
+ * Taking each step in all rows before the next keeps a CPU's multiply-add pipes full. */
+QL_INLINE void ql_product_step(ql_complex *acc, int step, ql_complex entry, bool conjugate,
+                               ql_complex x)
 {
-    return adjoint ? ql_conj(a->e[j][i]) : a->e[i][j];
-}
-
-QL_INLINE ql_colour_vector ql_matrix_vector(const ql_matrix *a, bool adjoint, ql_colour_vector v)
-{
-    ql_colour_vector product;
-    QL_UNROLLED (i, QL_COLOURS)
-        product.c[i] = ql_mul(ql_entry(a, adjoint, i, 0), v.c[0]);
-    QL_UNROLLED (j, QL_COLOURS - 1)
-        QL_UNROLLED (i, QL_COLOURS)
-            product.c[i] = ql_add_mul(product.c[i], ql_entry(a, adjoint, i, j + 1), v.c[j + 1]);
-    return product;
+    const ql_complex term = ql_scale(ql_pin(step % 2 ? entry.im : entry.re), x);
+    if (step == 0)
+        *acc = ql_make(ql_pin(term.re), ql_pin(term.im));
+    else
+        *acc = ql_add_rotated(*acc, step % 2 ? (conjugate ? 3 : 1) : 0, term);
 }
 
 QL_INLINE void ql_matrix_set_diagonal(ql_matrix *a, double value)
@@ -124,18 +125,14 @@ QL_INLINE void ql_matrix_set_diagonal(ql_matrix *a, double value)
             a->e[i][j] = ql_make(ql_splat(i == j ? value : 0), ql_splat(0));
 }
 
-/* out = a b, with either factor adjoint. out is neither of them. */
-QL_INLINE void ql_matrix_product(ql_matrix *out, const ql_matrix *a, bool a_adjoint,
-                                 const ql_matrix *b, bool b_adjoint)
+/* out = a b^+, where out is neither of them. */
+QL_INLINE void ql_matrix_times_adjoint(ql_matrix *out, const ql_matrix *a, const ql_matrix *b)
 {
-    QL_UNROLLED (j, QL_COLOURS) {
-        ql_colour_vector column;
-        QL_UNROLLED (k, QL_COLOURS)
-            column.c[k] = ql_entry(b, b_adjoint, k, j);
-        column = ql_matrix_vector(a, a_adjoint, column);
-        QL_UNROLLED (i, QL_COLOURS)
-            out->e[i][j] = column.c[i];
-    }
+    QL_UNROLLED (j, QL_COLOURS)
+        QL_UNROLLED (step, 2 * QL_COLOURS)
+            QL_UNROLLED (i, QL_COLOURS)
+                ql_product_step(&out->e[i][j], step, a->e[i][step / 2], false,
+                                ql_conj(b->e[j][step / 2]));
 }
 
 QL_INLINE void ql_matrix_add_scaled(ql_matrix *acc, double factor, const ql_matrix *a)
@@ -167,8 +164,9 @@ QL_INLINE ql_complex ql_conj_cofactor(const ql_matrix *a, int i, int j)
 {
     const ql_complex *first = a->e[(i + 1) % 3], *second = a->e[(i + 2) % 3];
     const int k = (j + 1) % 3, l = (j + 2) % 3;
-    return ql_sub_mul(ql_mul(ql_conj(first[k]), ql_conj(second[l])), ql_conj(first[l]),
-                      ql_conj(second[k]));
+    const ql_complex a1 = first[k], a2 = second[l], b1 = first[l], b2 = second[k];
+    return ql_make(a1.re * a2.re - a1.im * a2.im - b1.re * b2.re + b1.im * b2.im,
+                   b1.re * b2.im + b1.im * b2.re - a1.re * a2.im - a1.im * a2.re);
 }
 
 #endif

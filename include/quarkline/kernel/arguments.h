@@ -9,6 +9,9 @@
  * up to QL_MAX_SUMS numbers for each. See docs/architecture.md. */
 enum { QL_LANES = 8, QL_WARP = 32, QL_MAX_BATCH = 12, QL_MAX_SUMS = 3 };
 
+/* The room that three complex numbers of a vector take. */
+#define QL_TRIPLE_BYTES(precision) ((precision) == QL_HALF ? 16 : 48 >> (precision))
+
 /* An index within one parity. Byte offsets are computed from it in 64 bits. */
 typedef uint32_t ql_site;
 
@@ -38,12 +41,15 @@ typedef struct {
     void *on[2];
 } ql_matrices;
 
-/* Links as a hop reads them. Compressed links hold two rows; the third is their cross product,
- * times wrap_determinant[mu] in the lanes that wraps[parity][cell * 4 + mu] marks. */
+/* Links as a hop reads them. In double precision those are the links themselves. In the others each
+ * site has its own copy of all eight legs, adjoint if backward, so that memory is read in order.
+ * Compressed legs hold two rows; the third is their cross product, times wrap_determinant[leg] in
+ * the lanes that wraps[parity][cell * QL_LEGS + leg] marks. */
 typedef struct {
     ql_matrices along[4];
+    ql_matrices legs[2]; /* forward and backward, each of the four directions */
     const uint8_t *wraps[2];
-    ql_number wrap_determinant[4];
+    ql_number wrap_determinant[QL_LEGS];
     double largest; /* what a full-scale 16-bit number stands for */
 } ql_link_view;
 
@@ -74,7 +80,7 @@ typedef enum { QL_TARGET_PORTABLE, QL_TARGET_AVX2, QL_TARGET_AVX512, QL_TARGET_C
 typedef struct {
     uint32_t first_cell, end_cell, cells;
     uint32_t members; /* a bit for each */
-    double (*sums)[QL_MAX_SUMS];
+    double (*sums)[QL_MAX_SUMS]; /* or NULL */
 } ql_chunk;
 
 typedef void ql_cpu_kernel(const void *arguments, const ql_chunk *chunk);

@@ -4,64 +4,118 @@
 
 #include <quarkline/kernel/links.h>
 
-/* A leg's link is stored once, at its starting site: here going forward, at the neighbour going
- * backward. Permuting the vector to the link's lanes is cheaper than the reverse. */
+/* A backward leg in double precision crosses the adjoint of the neighbour's link. That stays in
+ * the neighbour's lanes, since permuting the vector afterwards costs less than permuting the link. */
 typedef struct {
-    ql_matrix link;
-    ql_place neighbour;
-    bool backward;
+    const char *in; /* the neighbour's vector */
+    unsigned mask;
+    bool adjoint;
+    ql_link_format format;
+    const char *link;
+    const ql_colour_vector *third_row;
 } ql_leg;
 
-QL_INLINE void ql_load_leg(ql_leg *out, const ql_hop_arguments *a, int term, ql_link_format format,
-                           ql_work work, int leg)
+QL_INLINE char *ql_locate_member(const ql_vectors *vectors, int spins, ql_work work, ql_site site)
 {
-    const ql_steps *steps = &a->steps[term];
-    const ql_link_view *links = &a->links[term];
-    const int mu = leg % QL_BACKWARD, parity = a->parity;
-    out->backward = leg >= QL_BACKWARD;
-    const int link_parity = out->backward ? 1 - parity : parity;
-    if (work.leads) {
-        const ql_site soon =
-            out->backward ? ql_step(steps, ql_place_at(work.ahead, parity), leg).site : work.ahead;
-        ql_prefetch(links->along[mu].on[link_parity], ql_link_bytes(format), soon);
-    }
-    out->neighbour = ql_step(steps, ql_place_at(work.site, parity), leg);
-    ql_load_link(&out->link, links, format, link_parity,
-                 out->backward ? out->neighbour.site : work.site, mu);
+    return ql_locate_vector(QL_STORED, vectors->of[work.member], ql_triples_for(spins), site);
 }
 
-/* Carries v, as loaded from the neighbour, along the leg to the site being worked on. */
+QL_INLINE ql_place ql_neighbour(const ql_hop_arguments *a, int term, ql_site site, int mu,
+                                bool backward)
+{
+    return ql_step(&a->steps[term], ql_place_at(site, a->parity), backward ? QL_BACKWARD + mu : mu);
+}
+
+QL_INLINE const char *ql_locate_link(const ql_hop_arguments *a, int term, ql_link_format format,
+                                     ql_site site, int mu, bool backward)
+{
+    const ql_link_view *links = &a->links[term];
+    if (format.precision != QL_DOUBLE)
+        return ql_locate_leg(links, format, a->parity, site, mu, backward);
+    return ql_locate_matrix(&links->along[mu], backward ? ql_neighbour(a, term, site, mu, true)
+                                                        : ql_place_at(site, a->parity));
+}
+
+/* Time is the slowest direction, so its neighbours are the ones not yet in cache. Whole links in
+ * single precision stream faster when left to the hardware. */
+QL_INLINE void ql_prefetch_leg(const ql_hop_arguments *a, int term, ql_link_format format, int spins,
+                               ql_work work, int mu, bool backward)
+{
+    if (work.fetches_links && (format.precision != QL_SINGLE || format.compressed))
+        ql_prefetch(ql_locate_link(a, term, format, work.ahead, mu, backward), ql_link_bytes(format));
+    if (work.fetches_vectors && mu == 3) {
+        const ql_site soon = ql_neighbour(a, term, work.ahead, mu, backward).site;
+        ql_prefetch(ql_locate_member(&a->in, spins, work, soon),
+                    ql_triples_for(spins) * QL_TRIPLE_BYTES(QL_STORED));
+    }
+}
+
+/* A compressed leg keeps its third row in `room`. */
+QL_INLINE ql_leg ql_find_leg(const ql_hop_arguments *a, int term, ql_link_format format, int spins,
+                             ql_work work, int mu, bool backward, ql_colour_vector *room)
+{
+    ql_prefetch_leg(a, term, format, spins, work, mu, backward);
+    const ql_place neighbour = ql_neighbour(a, term, work.site, mu, backward);
+    const ql_leg leg = {ql_locate_member(&a->in, spins, work, neighbour.site), neighbour.mask,
+                        backward && format.precision == QL_DOUBLE, format,
+                        ql_locate_link(a, term, format, work.site, mu, backward), room};
+    if (format.compressed) {
+        ql_matrix u;
+        QL_UNROLLED (k, 6)
+            u.e[k / 3][k % 3] = ql_load_link_entry(format, leg.link, k / 3, k % 3);
+        *room = ql_third_row(&u, &a->links[term], format, ql_place_at(work.site, a->parity),
+                             backward ? QL_BACKWARD + mu : mu);
+    }
+    return leg;
+}
+
+/* Carries v, as loaded from the neighbour, along the leg to the site being worked on. Each entry of
+ * the link is loaded where it is used: a whole matrix would not fit in a CPU's registers. */
 QL_INLINE ql_colour_vector ql_transport(const ql_leg *leg, ql_colour_vector v)
 {
-    if (leg->backward)
-        return ql_permute_vector(ql_matrix_vector(&leg->link, true, v), leg->neighbour.mask);
-    return ql_matrix_vector(&leg->link, false, ql_permute_vector(v, leg->neighbour.mask));
+    if (!leg->adjoint)
+        v = ql_permute_vector(v, leg->mask);
+    const char *link = ql_opaque(leg->link);
+    const ql_colour_vector *third_row =
+        leg->format.compressed ? (const ql_colour_vector *)ql_opaque(leg->third_row) : NULL;
+    ql_colour_vector product;
+    QL_UNROLLED (step, 2 * QL_COLOURS)
+        QL_UNROLLED (i, QL_COLOURS) {
+            const int j = step / 2, row = leg->adjoint ? j : i, column = leg->adjoint ? i : j;
+            const ql_complex entry = leg->format.compressed && row == 2
+                                         ? third_row->c[column]
+                                         : ql_load_link_entry(leg->format, link, row, column);
+            ql_product_step(&product.c[i], step, entry, leg->adjoint, v.c[j]);
+        }
+    return leg->adjoint ? ql_permute_vector(product, leg->mask) : product;
 }
 
 /* Stores out = factor * unit * hop + add_factor * add, and takes the sums. */
 QL_INLINE void ql_finish_hop(const ql_hop_arguments *a, ql_work work, ql_sums *sums, double unit,
                              const ql_colour_vector *hop, int spins)
 {
-    const int numbers = spins * QL_COLOURS, triples = (numbers + 2) / 3, m = work.member;
     const ql_real factor = ql_splat(a->factor * unit);
+    const char *add = ql_locate_member(&a->add, spins, work, work.site);
+    const char *dot = ql_locate_member(&a->dot, spins, work, work.site);
+    char *to = ql_locate_member(&a->out, spins, work, work.site);
+    const int triples = ql_triples_for(spins);
     QL_UNROLLED (t, triples) {
         ql_triple out;
         QL_UNROLLED (i, 3) {
-            const int k = 3 * t + i;
-            out.c[i] =
-                k < numbers ? ql_scale(factor, hop[k / QL_COLOURS].c[k % QL_COLOURS]) : ql_zero();
+            const int spin = (3 * t + i) / QL_COLOURS, colour = (3 * t + i) % QL_COLOURS;
+            out.c[i] = spin < spins ? ql_scale(factor, hop[spin].c[colour]) : ql_zero();
         }
         if (a->has_add)
-            out = ql_triple_add_scaled(out, ql_splat(a->add_factor[m]),
-                                       ql_load_triple(QL_STORED, a->add.of[m], triples, work.site, t));
+            out = ql_triple_add_scaled(out, ql_splat(a->add_factor[work.member]),
+                                       ql_load_triple(QL_STORED, add, t));
         if (a->has_dot) {
             sums->value[0] += ql_triple_norm2(out);
-            ql_sum_dot(sums, ql_load_triple(QL_STORED, a->dot.of[m], triples, work.site, t), out);
+            ql_sum_dot(sums, ql_load_triple(QL_STORED, dot, t), out);
         }
         if (a->stream)
-            ql_write_triple(QL_STORED, a->out.of[m], triples, work.site, t, out, true);
+            ql_store_triple(QL_STORED, to, t, out, true);
         else
-            ql_store_triple(QL_STORED, a->out.of[m], triples, work.site, t, out);
+            ql_store_triple(QL_STORED, to, t, out, false);
     }
 }
 

@@ -39,12 +39,17 @@ QL_INLINE void ql_site_coordinates(const ql_coordinates *lattice, int parity, ql
 
 /* ---- Whole matrices, as gauge fields hold them ---- */
 
+QL_INLINE char *ql_locate_matrix(const ql_matrices *field, ql_place at)
+{
+    return ql_locate(QL_DOUBLE, field->on[at.parity], QL_COLOURS * QL_COLOURS, at.site);
+}
+
 QL_INLINE void ql_load_matrix(ql_matrix *out, const ql_matrices *field, ql_place at)
 {
+    const char *data = ql_locate_matrix(field, at);
     QL_UNROLLED (i, QL_COLOURS)
         QL_UNROLLED (j, QL_COLOURS)
-            out->e[i][j] = ql_load_complex(QL_DOUBLE, field->on[at.parity], QL_COLOURS * QL_COLOURS,
-                                           at.site, i * QL_COLOURS + j);
+            out->e[i][j] = ql_load_complex(QL_DOUBLE, data, i * QL_COLOURS + j);
     if (QL_RARELY(at.mask)) {
         QL_UNROLLED (i, QL_COLOURS)
             QL_UNROLLED (j, QL_COLOURS)
@@ -55,48 +60,97 @@ QL_INLINE void ql_load_matrix(ql_matrix *out, const ql_matrices *field, ql_place
 /* `at` is the place being worked on. */
 QL_INLINE void ql_store_matrix(const ql_matrices *field, ql_place at, const ql_matrix *a)
 {
+    char *data = ql_locate_matrix(field, at);
     QL_UNROLLED (i, QL_COLOURS)
         QL_UNROLLED (j, QL_COLOURS)
-            ql_store_complex(QL_DOUBLE, field->on[at.parity], QL_COLOURS * QL_COLOURS, at.site,
-                             i * QL_COLOURS + j, a->e[i][j], false);
+            ql_store_complex(QL_DOUBLE, data, i * QL_COLOURS + j, a->e[i][j], false);
 }
 
-/* Multiplies a product that ends with the link at n by the next `count` links along mu. */
+/* A whole matrix does not fit in a CPU's registers, so products read their factors from memory, a
+ * column at a time. A factor that needs permuting is first copied to a room like this. */
+typedef struct {
+    ql_real space[QL_WIDTH > 1 ? 2 * QL_COLOURS * QL_COLOURS * QL_LANES / QL_WIDTH : 1];
+} ql_matrix_room;
+
+QL_INLINE const char *ql_view_matrix(const ql_matrices *field, ql_place at, ql_matrix_room *room)
+{
+    const char *data = ql_locate_matrix(field, at);
+    if (!QL_RARELY(at.mask))
+        return data;
+    for (int k = 0; k < QL_COLOURS * QL_COLOURS; k++)
+        ql_store_complex(QL_DOUBLE, (char *)room, k,
+                         ql_permute_complex(ql_load_complex(QL_DOUBLE, data, k), at.mask), false);
+    return (const char *)room;
+}
+
+/* Entry (i, j) of a viewed matrix or of its transpose. */
+QL_INLINE ql_complex ql_viewed_entry(const char *view, bool transposed, int i, int j)
+{
+    return ql_load_complex(QL_DOUBLE, view, transposed ? j * QL_COLOURS + i : i * QL_COLOURS + j);
+}
+
+QL_INLINE ql_colour_vector ql_view_times(const char *view, bool adjoint, ql_colour_vector v)
+{
+    ql_colour_vector product;
+    view = ql_opaque(view);
+    QL_UNROLLED (step, 2 * QL_COLOURS)
+        QL_UNROLLED (i, QL_COLOURS)
+            ql_product_step(&product.c[i], step, ql_viewed_entry(view, adjoint, i, step / 2), adjoint,
+                            v.c[step / 2]);
+    return product;
+}
+
+/* Multiplies a product that starts at n by the `count` links along mu that lead up to n. */
 QL_INLINE void ql_extend_line(ql_matrix *product, const ql_steps *steps, const ql_matrices *links,
                               ql_place n, int mu, int count)
 {
-    for (int i = 0; i < count; i++) {
-        ql_matrix link, shorter = *product;
-        n = ql_step(steps, n, mu);
-        ql_load_matrix(&link, links, n);
-        ql_matrix_product(product, &shorter, false, &link, false);
+    for (int step = 0; step < count; step++) {
+        ql_matrix_room room;
+        n = ql_step(steps, n, QL_BACKWARD + mu);
+        const char *link = ql_view_matrix(links, n, &room);
+        QL_UNROLLED (j, QL_COLOURS) {
+            ql_colour_vector column;
+            QL_UNROLLED (i, QL_COLOURS)
+                column.c[i] = product->e[i][j];
+            column = ql_view_times(link, false, column);
+            QL_UNROLLED (i, QL_COLOURS)
+                product->e[i][j] = column.c[i];
+        }
     }
 }
 
-/* The path from n to n + mu that steps along nu, crosses by `middle` and steps back. */
-QL_INLINE void ql_staple(ql_matrix *out, const ql_steps *steps, const ql_matrices links[4],
-                         const ql_matrices *middle, ql_place n, int mu, int nu, bool backward)
+/* acc += factor (the path from n to n + mu that steps along nu, crosses by `middle` and steps
+ * back). */
+QL_INLINE void ql_add_staple(ql_matrix *acc, double factor, const ql_steps *steps,
+                             const ql_matrices links[4], const ql_matrices *middle, ql_place n,
+                             int mu, int nu, bool backward)
 {
     const ql_place aside = ql_step(steps, n, backward ? QL_BACKWARD + nu : nu);
     const ql_place start = backward ? aside : n;
-    ql_matrix first, second, last, two;
-    ql_load_matrix(&first, &links[nu], start);
-    ql_load_matrix(&second, middle, aside);
-    ql_matrix_product(&two, &first, backward, &second, false);
-    ql_load_matrix(&last, &links[nu], ql_step(steps, start, mu));
-    ql_matrix_product(out, &two, false, &last, !backward);
+    ql_matrix_room rooms[3];
+    const char *first = ql_view_matrix(&links[nu], start, &rooms[0]);
+    const char *second = ql_view_matrix(middle, aside, &rooms[1]);
+    const char *last = ql_view_matrix(&links[nu], ql_step(steps, start, mu), &rooms[2]);
+    QL_UNROLL_ON_GPU
+    for (int j = 0; j < QL_COLOURS; j++) {
+        ql_colour_vector column;
+        QL_UNROLLED (i, QL_COLOURS) {
+            const ql_complex entry = ql_viewed_entry(last, !backward, i, j);
+            column.c[i] = backward ? entry : ql_conj(entry);
+        }
+        column = ql_view_times(first, backward, ql_view_times(second, false, column));
+        QL_UNROLLED (i, QL_COLOURS)
+            acc->e[i][j] = ql_add_scaled(acc->e[i][j], ql_splat(factor), column.c[i]);
+    }
 }
 
-/* acc += factor (the two staples of direction nu), with a middle for each. */
+/* The two staples of direction nu, with a middle for each. */
 QL_INLINE void ql_add_staples(ql_matrix *acc, double factor, const ql_steps *steps,
                               const ql_matrices links[4], const ql_matrices *forward_middle,
                               const ql_matrices *backward_middle, ql_place n, int mu, int nu)
 {
-    ql_matrix staple;
-    ql_staple(&staple, steps, links, forward_middle, n, mu, nu, false);
-    ql_matrix_add_scaled(acc, factor, &staple);
-    ql_staple(&staple, steps, links, backward_middle, n, mu, nu, true);
-    ql_matrix_add_scaled(acc, factor, &staple);
+    ql_add_staple(acc, factor, steps, links, forward_middle, n, mu, nu, false);
+    ql_add_staple(acc, factor, steps, links, backward_middle, n, mu, nu, true);
 }
 
 /* ---- Links as hops read them ---- */
@@ -122,46 +176,48 @@ QL_INLINE int ql_link_bytes(ql_link_format format)
     return ql_link_numbers(format) * (16 >> format.precision);
 }
 
-/* What ql_load_link's result must be multiplied by. Hops do that once, after summing. */
+/* What a link's entries must be multiplied by. Hops do that once, after summing. */
 QL_INLINE double ql_link_unit(const ql_link_view *links, ql_link_format format)
 {
     return format.precision == QL_HALF ? links->largest * (1 / QL_WORD_RANGE) : 1;
 }
 
-QL_INLINE void ql_rebuild_third_row(ql_matrix *u, const ql_link_view *links, ql_link_format format,
-                                    int parity, ql_site site, int mu)
+/* In single or half precision. */
+QL_INLINE char *ql_locate_leg(const ql_link_view *links, ql_link_format format, int parity,
+                              ql_site site, int mu, bool backward)
 {
-    QL_UNROLLED (j, 3) {
-        u->e[2][j] = ql_conj_cofactor(u, 2, j);
-        if (format.precision == QL_HALF)
-            u->e[2][j] = ql_scale(ql_splat(ql_link_unit(links, format)), u->e[2][j]);
-    }
-    const unsigned wraps = links->wraps[parity][(size_t)(site / QL_LANES) * 4 + mu];
-    if (QL_RARELY(wraps)) {
-        ql_complex determinant = ql_make(ql_splat(1), ql_splat(0));
-        for (int lane = 0; lane < QL_WIDTH; lane++) {
-            if (wraps >> (site % QL_LANES + lane) & 1) {
-                QL_LANE(determinant.re, lane) = (ql_scalar)links->wrap_determinant[mu].re;
-                QL_LANE(determinant.im, lane) = (ql_scalar)links->wrap_determinant[mu].im;
-            }
-        }
-        QL_UNROLLED (j, 3)
-            u->e[2][j] = ql_mul(determinant, u->e[2][j]);
-    }
+    const int numbers = ql_link_numbers(format);
+    const char *at = ql_locate(format.precision, links->legs[backward].on[parity], 4 * numbers, site);
+    return ql_skip(format.precision, at, mu * numbers);
 }
 
-/* The lanes are those of `site`: no permutation is applied. */
-QL_INLINE void ql_load_link(ql_matrix *u, const ql_link_view *links, ql_link_format format,
-                            int parity, ql_site site, int mu)
+QL_INLINE ql_complex ql_load_link_entry(ql_link_format format, const char *at, int row, int column)
 {
-    const void *field = links->along[mu].on[parity];
-    const int count = ql_link_numbers(format);
-    QL_UNROLLED (k, count)
-        u->e[k / QL_COLOURS][k % QL_COLOURS] =
-            format.precision == QL_HALF ? ql_unpack(ql_load_word(field, count, site, k))
-                                        : ql_load_complex(format.precision, field, count, site, k);
-    if (format.compressed)
-        ql_rebuild_third_row(u, links, format, parity, site, mu);
+    const int index = row * QL_COLOURS + column;
+    return format.precision == QL_HALF ? ql_unpack(ql_load_word(at, index))
+                                       : ql_load_complex(format.precision, at, index);
+}
+
+/* What compression leaves out of a leg from `here`, given its first two rows. */
+QL_INLINE ql_colour_vector ql_third_row(const ql_matrix *u, const ql_link_view *links,
+                                        ql_link_format format, ql_place here, int leg)
+{
+    ql_colour_vector row;
+    QL_UNROLLED (j, 3) {
+        row.c[j] = ql_conj_cofactor(u, 2, j);
+        if (format.precision == QL_HALF)
+            row.c[j] = ql_scale(ql_splat(ql_link_unit(links, format)), row.c[j]);
+    }
+    const unsigned wraps = links->wraps[here.parity][(size_t)(here.site / QL_LANES) * QL_LEGS + leg];
+    if (QL_RARELY(wraps)) {
+        const ql_condition wrapping = ql_lanes_in(wraps >> here.site % QL_LANES);
+        const ql_complex phase = ql_constant(links->wrap_determinant[leg]);
+        const ql_complex determinant = ql_make(ql_select(wrapping, phase.re, ql_splat(1)),
+                                               ql_select(wrapping, phase.im, ql_splat(0)));
+        QL_UNROLLED (j, 3)
+            row.c[j] = ql_mul(determinant, row.c[j]);
+    }
+    return row;
 }
 
 #endif

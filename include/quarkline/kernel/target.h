@@ -23,14 +23,14 @@ typedef float ql_scalar;
 #define QL_COLOURS 3
 #endif
 
+/* A loop with constant bounds, always unrolled so that arrays stay in registers. */
+#define QL_UNROLLED(index, count) QL_UNROLL for (int index = 0; (index) < (count); (index)++)
+
 #if defined(__CUDACC__) || defined(QL_EMULATED_GPU)
 #include <quarkline/kernel/target_gpu.h>
 #else
 #include <quarkline/kernel/target_cpu.h>
 #endif
-
-/* A loop with constant bounds, always unrolled so that arrays stay in registers. */
-#define QL_UNROLLED(index, count) QL_UNROLL for (int index = 0; (index) < (count); (index)++)
 
 /* Each makes a launchable kernel of `void name(const type *, ql_work, ql_sums *)`. The first
  * `count` sums are added up over sites, or for QL_MAX_KERNEL their maximum is taken. */

@@ -9,6 +9,8 @@
 
 #define QL_INLINE static inline __attribute__((always_inline))
 #define QL_UNROLL _Pragma("GCC unroll 16")
+#define QL_ROLL _Pragma("GCC unroll 1")
+#define QL_UNROLL_ON_GPU QL_ROLL
 #define QL_RARELY(condition) __builtin_expect((condition) != 0, 0)
 
 /* QL_VECTOR_BITS and QL_CPU_TARGET come from the build's table of targets. */
@@ -24,7 +26,11 @@ typedef QL_VECTOR_OF(float) ql_floats;
 typedef QL_VECTOR_OF(double) ql_doubles;
 typedef QL_VECTOR_OF(uint32_t) ql_word;
 typedef QL_VECTOR_OF(int32_t) ql_signed_word;
-typedef __typeof__((ql_real){0} < (ql_real){0}) ql_condition;
+#if QL_STORAGE_BITS == 64
+typedef QL_VECTOR_OF(int64_t) ql_condition;
+#else
+typedef ql_signed_word ql_condition;
+#endif
 
 typedef struct {
     ql_real re, im;
@@ -36,9 +42,9 @@ typedef struct {
 
 typedef struct {
     ql_site site;  /* the first of QL_WIDTH */
-    ql_site ahead; /* a site that comes soon, whose data is worth fetching now */
+    ql_site ahead; /* the first of a cell that comes soon */
     int member;
-    bool leads; /* the first visit to this cell, among its members and parts */
+    bool fetches_vectors, fetches_links; /* this visit is the one to prefetch them for that cell */
 } ql_work;
 
 /* Lane `lane` of a ql_real, to read or assign. */
@@ -52,6 +58,16 @@ QL_INLINE ql_real ql_splat(double value)
 QL_INLINE ql_real ql_select(ql_condition condition, ql_real yes, ql_real no)
 {
     return (ql_real)((condition & (ql_condition)yes) | (~condition & (ql_condition)no));
+}
+
+/* True in the lanes whose bit is set. */
+QL_INLINE ql_condition ql_lanes_in(unsigned bits)
+{
+    ql_condition own_bit = {0};
+    QL_UNROLL
+    for (int lane = 0; lane < QL_WIDTH; lane++)
+        own_bit[lane] = 1 << lane;
+    return (own_bit & (int)bits) != 0;
 }
 
 QL_INLINE bool ql_any(ql_condition condition)
@@ -120,75 +136,97 @@ QL_INLINE ql_real ql_from_float_bits(ql_word a)
     return __builtin_convertvector((ql_floats)a, ql_real);
 }
 
-/* Number `index` of the `count` that each site has, each of `size` bytes. */
-QL_INLINE char *ql_address(const void *field, size_t size, int count, ql_site site, int index)
+/* Hides where a pointer came from. The compiler then addresses from it by constant offsets, and
+ * loads through it afresh where it would have kept, and spilled, what it loaded before. */
+QL_INLINE char *ql_opaque(const void *pointer)
 {
-    const size_t lane = QL_WIDTH == QL_LANES ? 0 : site % QL_LANES;
-    return (char *)field + ((site - lane) * count + lane + (size_t)index * QL_LANES) * size;
+    __asm__ volatile("" : "+r"(pointer));
+    return (char *)pointer;
 }
 
-QL_INLINE ql_word ql_load_word(const void *field, int count, ql_site site, int index)
+/* Makes the compiler have `a` in a register at this point. Left alone, it loads a number again
+ * for each use, and reorders multiply-adds until each waits for the one before. */
+QL_INLINE ql_real ql_pin(ql_real a)
 {
-    return *(const ql_word *)ql_address(field, sizeof(uint32_t), count, site, index);
+#if defined(__SSE2__)
+    __asm__ volatile("" : "+v"(a));
+#elif defined(__aarch64__)
+    __asm__ volatile("" : "+w"(a));
+#endif
+    return a;
+}
+
+/* The data of `site`, in a field of `count` complex numbers a site, or words if QL_HALF. */
+QL_INLINE char *ql_locate(ql_precision precision, const void *field, int count, ql_site site)
+{
+    const size_t lane = QL_WIDTH == QL_LANES ? 0 : site % QL_LANES;
+    return ql_opaque((const char *)field + (site - lane) * (count * (16 >> precision)) +
+                     lane * (precision == QL_DOUBLE ? sizeof(double) : sizeof(float)));
+}
+
+QL_INLINE char *ql_skip(ql_precision precision, const char *at, int numbers)
+{
+    return ql_opaque(at + (size_t)numbers * (16 >> precision) * QL_LANES);
+}
+
+QL_INLINE ql_word ql_load_word(const char *at, int index)
+{
+    return *(const ql_word *)(at + sizeof(uint32_t) * QL_LANES * index);
 }
 
 /* `stream` bypasses the cache, where whole cells are written at once. */
-QL_INLINE void ql_store_word(void *field, int count, ql_site site, int index, ql_word value,
-                             bool stream)
+QL_INLINE void ql_store_word(char *at, int index, ql_word value, bool stream)
 {
-    char *address = ql_address(field, sizeof(uint32_t), count, site, index);
+    at += sizeof(uint32_t) * QL_LANES * index;
 #if QL_WIDTH == 8
     if (stream) {
-        _mm256_stream_si256((__m256i *)address, (__m256i)value);
+        _mm256_stream_si256((__m256i *)at, (__m256i)value);
         return;
     }
 #endif
     (void)stream;
-    *(ql_word *)address = value;
+    *(ql_word *)at = value;
 }
 
-QL_INLINE ql_real ql_load_real(ql_precision precision, const void *field, int count, ql_site site,
-                               int index)
+QL_INLINE ql_real ql_load_real(ql_precision precision, const char *at, int index)
 {
     if (precision != QL_DOUBLE)
-        return ql_from_float_bits(ql_load_word(field, count, site, index));
-    const char *address = ql_address(field, sizeof(double), count, site, index);
-    return __builtin_convertvector(*(const ql_doubles *)address, ql_real);
+        return __builtin_convertvector(*(const ql_floats *)(at + sizeof(float) * QL_LANES * index),
+                                       ql_real);
+    return __builtin_convertvector(*(const ql_doubles *)(at + sizeof(double) * QL_LANES * index),
+                                   ql_real);
 }
 
-QL_INLINE void ql_store_real(ql_precision precision, void *field, int count, ql_site site,
-                             int index, ql_real value, bool stream)
+QL_INLINE void ql_store_real(ql_precision precision, char *at, int index, ql_real value, bool stream)
 {
     if (precision != QL_DOUBLE)
-        ql_store_word(field, count, site, index, ql_to_float_bits(value), stream);
+        ql_store_word(at, index, ql_to_float_bits(value), stream);
     else
-        *(ql_doubles *)ql_address(field, sizeof(double), count, site, index) =
+        *(ql_doubles *)(at + sizeof(double) * QL_LANES * index) =
             __builtin_convertvector(value, ql_doubles);
 }
 
-/* For QL_DOUBLE and QL_SINGLE fields of `count` complex numbers a site. */
-QL_INLINE ql_complex ql_load_complex(ql_precision precision, const void *field, int count,
-                                     ql_site site, int index)
+/* For QL_DOUBLE and QL_SINGLE. */
+QL_INLINE ql_complex ql_load_complex(ql_precision precision, const char *at, int index)
 {
-    return (ql_complex){ql_load_real(precision, field, 2 * count, site, 2 * index),
-                        ql_load_real(precision, field, 2 * count, site, 2 * index + 1)};
+    return (ql_complex){ql_load_real(precision, at, 2 * index),
+                        ql_load_real(precision, at, 2 * index + 1)};
 }
 
-QL_INLINE void ql_store_complex(ql_precision precision, void *field, int count, ql_site site,
-                                int index, ql_complex value, bool stream)
+QL_INLINE void ql_store_complex(ql_precision precision, char *at, int index, ql_complex value,
+                                bool stream)
 {
-    ql_store_real(precision, field, 2 * count, site, 2 * index, value.re, stream);
-    ql_store_real(precision, field, 2 * count, site, 2 * index + 1, value.im, stream);
+    ql_store_real(precision, at, 2 * index, value.re, stream);
+    ql_store_real(precision, at, 2 * index + 1, value.im, stream);
 }
 
-/* Starts fetching the cell of `site`. */
-QL_INLINE void ql_prefetch(const void *field, int site_bytes, ql_site site)
+/* Starts fetching a cell's worth of data. */
+QL_INLINE void ql_prefetch(const char *at, int site_bytes)
 {
     enum { LINE = 64 };
-    const char *cell = (const char *)field + (size_t)(site - site % QL_LANES) * site_bytes;
     QL_UNROLL
     for (int offset = 0; offset < site_bytes * QL_LANES; offset += LINE)
-        __builtin_prefetch(cell + offset, 0, 3);
+        __builtin_prefetch(at + offset, 0, 3);
 }
 
 /* ---- The loop over sites ---- */
@@ -215,48 +253,59 @@ QL_INLINE void ql_end_chunk(unsigned control)
 #endif
 }
 
-QL_INLINE double ql_combine(bool maximum, double a, double b)
+/* Each lane keeps its own total in double until the chunk ends. */
+QL_INLINE void ql_accumulate(ql_doubles *total, ql_real term, bool maximum)
 {
-    return maximum ? (a > b ? a : b) : a + b;
+    if (!maximum)
+        *total += __builtin_convertvector(term, ql_doubles);
+    for (int lane = 0; maximum && lane < QL_WIDTH; lane++)
+        (*total)[lane] = fmax((*total)[lane], term[lane]);
 }
 
+QL_INLINE double ql_total_of_lanes(const ql_doubles *lanes, bool maximum)
+{
+    double total = 0;
+    QL_UNROLL
+    for (int lane = 0; lane < QL_WIDTH; lane++)
+        total = maximum ? fmax(total, (*lanes)[lane]) : total + (*lanes)[lane];
+    return total;
+}
+
+typedef void ql_kernel_body(const void *arguments, ql_work work, ql_sums *sums);
+
 /* Members take turns on each cell, so that all but the first find its links in cache. */
-QL_INLINE void ql_run_chunk(void (*body)(const void *, ql_work, ql_sums *), const void *arguments,
-                            ql_chunk chunk, int sum_count, bool maximum)
+QL_INLINE void ql_run_chunk(ql_kernel_body *body, const void *arguments, ql_chunk chunk,
+                            int sum_count, bool maximum)
 {
     enum { CELLS_AHEAD = 2 };
-    double totals[QL_MAX_BATCH][QL_MAX_SUMS][QL_WIDTH];
+    ql_doubles totals[QL_MAX_BATCH][QL_MAX_SUMS];
     for (uint32_t rest = chunk.members; rest; rest &= rest - 1)
-        __builtin_memset(totals[__builtin_ctz(rest)], 0, sizeof totals[0]);
+        QL_UNROLLED (i, sum_count)
+            *(ql_doubles *)ql_opaque(&totals[__builtin_ctz(rest)][i]) = (ql_doubles){0};
     const unsigned control = ql_begin_chunk();
     for (uint32_t cell = chunk.first_cell; cell < chunk.end_cell; cell++) {
         const uint32_t ahead = cell + CELLS_AHEAD < chunk.cells ? cell + CELLS_AHEAD : cell;
         for (uint32_t rest = chunk.members; rest; rest &= rest - 1) {
             const int member = __builtin_ctz(rest);
-            _Pragma("GCC unroll 1") for (uint32_t lane = 0; lane < QL_LANES; lane += QL_WIDTH)
-            {
-                const ql_work work = {cell * QL_LANES + lane, ahead * QL_LANES + lane, member,
-                                      rest == chunk.members && lane == 0};
-                ql_sums sums = {0};
+            QL_ROLL
+            for (uint32_t lane = 0; lane < QL_LANES; lane += QL_WIDTH) {
+                const ql_work work = {cell * QL_LANES + lane, ahead * QL_LANES, member, lane == 0,
+ lane == 0 && rest == chunk.members};
+                ql_sums sums;
+                QL_UNROLLED (i, QL_MAX_SUMS)
+                    sums.value[i] = ql_splat(0);
                 body(arguments, work, &sums);
-                QL_UNROLL
-                for (int i = 0; i < sum_count; i++)
-                    for (int l = 0; l < QL_WIDTH; l++)
-                        totals[member][i][l] =
-                            ql_combine(maximum, totals[member][i][l], sums.value[i][l]);
+                QL_UNROLLED (i, sum_count)
+                    if (chunk.sums)
+                        ql_accumulate(&totals[member][i], sums.value[i], maximum);
             }
         }
     }
     ql_end_chunk(control);
-    for (uint32_t rest = chunk.members; rest; rest &= rest - 1) {
-        const int member = __builtin_ctz(rest);
-        for (int i = 0; i < QL_MAX_SUMS; i++) {
-            double total = 0;
-            for (int l = 0; l < QL_WIDTH; l++)
-                total = ql_combine(maximum, total, totals[member][i][l]);
-            chunk.sums[member][i] = total;
-        }
-    }
+    for (uint32_t rest = chunk.sums ? chunk.members : 0; rest; rest &= rest - 1)
+        QL_UNROLLED (i, QL_MAX_SUMS)
+            chunk.sums[__builtin_ctz(rest)][i] =
+                i < sum_count ? ql_total_of_lanes(&totals[__builtin_ctz(rest)][i], maximum) : 0;
 }
 
 #define QL_DEFINE_KERNEL(name, type, count, maximum)                                               \

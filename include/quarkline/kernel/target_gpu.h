@@ -15,6 +15,7 @@
 #define QL_INLINE static inline
 #define QL_UNROLL
 #endif
+#define QL_UNROLL_ON_GPU QL_UNROLL
 #define QL_RARELY(condition) ((condition) != 0)
 #define QL_WIDTH 1
 
@@ -33,7 +34,7 @@ typedef struct {
 typedef struct {
     ql_site site, ahead;
     int member;
-    bool leads; /* never: a GPU does not prefetch */
+    bool fetches_vectors, fetches_links; /* never: a GPU does not prefetch */
 } ql_work;
 
 typedef struct __attribute__((aligned(16))) {
@@ -54,6 +55,11 @@ QL_INLINE ql_real ql_splat(double value)
 QL_INLINE ql_real ql_select(ql_condition condition, ql_real yes, ql_real no)
 {
     return condition ? yes : no;
+}
+
+QL_INLINE ql_condition ql_lanes_in(unsigned bits)
+{
+    return bits & 1;
 }
 
 QL_INLINE bool ql_any(ql_condition condition)
@@ -107,54 +113,67 @@ QL_INLINE ql_real ql_from_float_bits(ql_word a)
     return value;
 }
 
-QL_INLINE size_t ql_offset(int count, ql_site site, int index)
+QL_INLINE char *ql_opaque(const void *pointer)
 {
-    return (size_t)(site - site % QL_WARP) * count + site % QL_WARP + (size_t)index * QL_WARP;
+    return (char *)pointer;
 }
 
-QL_INLINE ql_word ql_load_word(const void *field, int count, ql_site site, int index)
+QL_INLINE ql_real ql_pin(ql_real a)
 {
-    return ((const ql_word *)field)[ql_offset(count, site, index)];
+    return a;
 }
 
-QL_INLINE void ql_store_word(void *field, int count, ql_site site, int index, ql_word value,
-                             bool stream)
+QL_INLINE char *ql_locate(ql_precision precision, const void *field, int count, ql_site site)
+{
+    const size_t first = (size_t)(site - site % QL_WARP) * count + site % QL_WARP;
+    return (char *)field + first * (16 >> precision);
+}
+
+QL_INLINE char *ql_skip(ql_precision precision, const char *at, int numbers)
+{
+    return ql_opaque(at + (size_t)numbers * (16 >> precision) * QL_WARP);
+}
+
+QL_INLINE ql_word ql_load_word(const char *at, int index)
+{
+    return ((const ql_word *)at)[(size_t)index * QL_WARP];
+}
+
+QL_INLINE void ql_store_word(char *at, int index, ql_word value, bool stream)
 {
     (void)stream;
-    ((ql_word *)field)[ql_offset(count, site, index)] = value;
+    ((ql_word *)at)[(size_t)index * QL_WARP] = value;
 }
 
-QL_INLINE ql_complex ql_load_complex(ql_precision precision, const void *field, int count,
-                                     ql_site site, int index)
+QL_INLINE ql_complex ql_load_complex(ql_precision precision, const char *at, int index)
 {
     if (precision == QL_DOUBLE) {
-        const ql_double_pair pair = ((const ql_double_pair *)field)[ql_offset(count, site, index)];
+        const ql_double_pair pair = ((const ql_double_pair *)at)[(size_t)index * QL_WARP];
         const ql_complex value = {(ql_real)pair.re, (ql_real)pair.im};
         return value;
     }
-    const ql_float_pair pair = ((const ql_float_pair *)field)[ql_offset(count, site, index)];
+    const ql_float_pair pair = ((const ql_float_pair *)at)[(size_t)index * QL_WARP];
     const ql_complex value = {pair.re, pair.im};
     return value;
 }
 
-QL_INLINE void ql_store_complex(ql_precision precision, void *field, int count, ql_site site,
-                                int index, ql_complex value, bool stream)
+QL_INLINE void ql_store_complex(ql_precision precision, char *at, int index, ql_complex value,
+                                bool stream)
 {
     (void)stream;
     if (precision == QL_DOUBLE) {
         const ql_double_pair pair = {value.re, value.im};
-        ((ql_double_pair *)field)[ql_offset(count, site, index)] = pair;
+        ((ql_double_pair *)at)[(size_t)index * QL_WARP] = pair;
     } else {
         const ql_float_pair pair = {(float)value.re, (float)value.im};
-        ((ql_float_pair *)field)[ql_offset(count, site, index)] = pair;
+        ((ql_float_pair *)at)[(size_t)index * QL_WARP] = pair;
     }
 }
 
-QL_INLINE void ql_prefetch(const void *field, int site_bytes, ql_site site)
+QL_INLINE void ql_prefetch(const char *at, int site_bytes)
 {
-    (void)field;
+    (void)at;
     (void)site_bytes;
-    (void)site;
 }
 
 /* ---- The loop over sites ---- */
@@ -169,7 +188,7 @@ QL_INLINE ql_work ql_thread_work(const ql_grid *grid, uint32_t warp, uint32_t la
 {
     const ql_site site = warp / grid->members * QL_WARP + lane;
     const int member = (int)(grid->member_list >> 4 * (warp % grid->members)) & 15;
-    const ql_work work = {site, site, member, false};
+    const ql_work work = {site, site, member, false, false};
     return work;
 }
 

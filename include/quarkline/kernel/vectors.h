@@ -25,25 +25,23 @@ QL_INLINE ql_complex ql_unpack(ql_word word)
     return ql_make(ql_from_word(word), ql_from_word(word << 16));
 }
 
-QL_INLINE int ql_triple_bytes(ql_precision precision)
+/* The data of `site`, in a field of `triples` a site. */
+QL_INLINE char *ql_locate_vector(ql_precision precision, const void *field, int triples,
+                                 ql_site site)
 {
-    return precision == QL_DOUBLE ? 48 : precision == QL_SINGLE ? 24 : 16;
+    return ql_locate(precision, field, (precision == QL_HALF ? 4 : 3) * triples, site);
 }
 
-/* Triple `index` of the `triples` that each site has. */
-QL_INLINE ql_triple ql_load_triple(ql_precision precision, const void *field, int triples,
-                                   ql_site site, int index)
+QL_INLINE ql_triple ql_load_triple(ql_precision precision, const char *at, int index)
 {
     ql_triple v;
     if (precision == QL_HALF) {
-        const ql_real scale =
-            ql_from_float_bits(ql_load_word(field, 4 * triples, site, 4 * index + 3));
+        const ql_real scale = ql_from_float_bits(ql_load_word(at, 4 * index + 3));
         QL_UNROLLED (i, 3)
-            v.c[i] =
-                ql_scale(scale, ql_unpack(ql_load_word(field, 4 * triples, site, 4 * index + i)));
+            v.c[i] = ql_scale(scale, ql_unpack(ql_load_word(at, 4 * index + i)));
     } else {
         QL_UNROLLED (i, 3)
-            v.c[i] = ql_load_complex(precision, field, 3 * triples, site, 3 * index + i);
+            v.c[i] = ql_load_complex(precision, at, 3 * index + i);
     }
     return v;
 }
@@ -55,36 +53,32 @@ QL_INLINE ql_real ql_triple_max(ql_real acc, ql_triple v)
     return acc;
 }
 
-QL_INLINE void ql_write_triple(ql_precision precision, void *field, int triples, ql_site site,
-                               int index, ql_triple v, bool stream)
+QL_INLINE void ql_store_triple(ql_precision precision, char *at, int index, ql_triple v, bool stream)
 {
     if (precision == QL_HALF) {
         /* The floor keeps the scale and its inverse normal floats. */
         const ql_real scale = ql_triple_max(ql_splat(1e-28), v) * ql_splat(1 / QL_WORD_RANGE);
         const ql_real to_word = ql_splat(1) / scale;
         QL_UNROLLED (i, 3)
-            ql_store_word(field, 4 * triples, site, 4 * index + i, ql_pack(v.c[i], to_word), stream);
-        ql_store_word(field, 4 * triples, site, 4 * index + 3, ql_to_float_bits(scale), stream);
+            ql_store_word(at, 4 * index + i, ql_pack(v.c[i], to_word), stream);
+        ql_store_word(at, 4 * index + 3, ql_to_float_bits(scale), stream);
     } else {
         QL_UNROLLED (i, 3)
-            ql_store_complex(precision, field, 3 * triples, site, 3 * index + i, v.c[i], stream);
+            ql_store_complex(precision, at, 3 * index + i, v.c[i], stream);
     }
 }
 
-QL_INLINE void ql_store_triple(ql_precision precision, void *field, int triples, ql_site site,
-                               int index, ql_triple v)
+QL_INLINE int ql_triples_for(int spins)
 {
-    ql_write_triple(precision, field, triples, site, index, v, false);
+    return (spins * QL_COLOURS + 2) / 3;
 }
 
-/* Colour vector `spin` of a field with `spins` of them. */
-QL_INLINE ql_colour_vector ql_load_colours(const void *field, int spins, ql_site site, int spin)
+QL_INLINE ql_colour_vector ql_load_colours(const char *at, int spin)
 {
-    const int triples = (spins * QL_COLOURS + 2) / 3;
     ql_colour_vector v;
     QL_UNROLLED (i, QL_COLOURS) {
         const int number = spin * QL_COLOURS + i;
-        v.c[i] = ql_load_triple(QL_STORED, field, triples, site, number / 3).c[number % 3];
+        v.c[i] = ql_load_triple(QL_STORED, at, number / 3).c[number % 3];
     }
     return v;
 }
