@@ -9,9 +9,6 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
         -mavx512f -mavx512vl -mavx512dq -mavx512bw)
 endif()
 
-if(ONLY)
-set(QL_CPU_TARGETS avx2)
-endif()
 # Fused multiply-adds, but never -ffast-math. Wide vectors only pass between inlined functions, so
 # the warning about their calling convention does not apply.
 set(QL_KERNEL_FLAGS -ffp-contract=fast -fno-math-errno -Wno-psabi)

@@ -1,0 +1,14 @@
+pkg_check_modules(XXHASH REQUIRED IMPORTED_TARGET libxxhash)
+
+# A folder of its own, which MILC takes as QUDA_HOME, so that a real QUDA is never overwritten.
+set(home lib/quarkline/milc)
+add_library(milc SHARED gauge.c link_cache.c session.c staggered.c)
+target_include_directories(milc PUBLIC include)
+target_link_libraries(milc PRIVATE quarkline OpenMP::OpenMP_C PkgConfig::XXHASH)
+target_link_options(milc PRIVATE LINKER:-z,defs)
+set_target_properties(milc PROPERTIES
+    OUTPUT_NAME quda
+    LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${home}/lib
+    INSTALL_RPATH $ORIGIN/../../..)
+install(TARGETS milc LIBRARY DESTINATION ${home}/lib)
+install(DIRECTORY include DESTINATION ${home})

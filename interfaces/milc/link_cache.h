@@ -1,0 +1,13 @@
+/* The operator for MILC's fat and long links. MILC changes those in place without saying so (for
+ * twists and boundary conditions), so the cache is keyed on their contents, read on every call. */
+#ifndef QL_MILC_LINK_CACHE_H
+#define QL_MILC_LINK_CACHE_H
+
+#include "interfaces/milc/session.h"
+
+/* `long_links` may be NULL. The operator lasts until the next call. */
+ql_operator *milc_operator(const milc_session *session, ql_host_layout layout, const void *fat,
+                           const void *long_links);
+void milc_forget_links(void);
+
+#endif

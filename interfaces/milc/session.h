@@ -1,0 +1,25 @@
+/* What lives from qudaInit to qudaFinalize. MILC's calls carry no handle, so there is one of it. */
+#ifndef QL_MILC_SESSION_H
+#define QL_MILC_SESSION_H
+
+#include <quarkline/quarkline.h>
+#include <quda_milc_interface.h>
+
+typedef struct {
+    ql_lattice *lattice;
+    size_t volume;
+    QudaVerbosity verbosity;
+    const char *call; /* the one in progress, for messages */
+} milc_session;
+
+/* Every entry point starts here. */
+const milc_session *milc_enter(const char *call);
+
+/* These end the job, since MILC's calls have no way to report a failure. */
+_Noreturn void milc_fail(const char *format, ...) __attribute__((format(printf, 1, 2)));
+void milc_check(ql_status status);
+void *milc_allocate(size_t count, size_t size);
+
+ql_host_layout milc_layout(int host_precision);
+
+#endif
