@@ -40,7 +40,7 @@ static ql_member_sums reduce(ql_vector_operation operation, unsigned parities, u
     return total;
 }
 
-void ql_source_scale(const ql_parity_pair *b, unsigned parities, unsigned members, double *scale)
+void ql_unit_scale(const ql_parity_pair *b, unsigned parities, unsigned members, double *scale)
 {
     const ql_member_sums largest =
         reduce((ql_vector_operation){.kernel = "largest", .maximum = true}, parities, members, b, b);
@@ -96,7 +96,7 @@ static ql_status start(refinement *state)
     /* A guess with a residual above this is worse than none. */
     const double useless_guess = 100;
     const ql_problem *problem = state->problem;
-    ql_source_scale(&problem->b, problem->system.parities, problem->members, state->scale);
+    ql_unit_scale(&problem->b, problem->system.parities, problem->members, state->scale);
     QL_FOR_MEMBERS (m, problem->members) {
         state->active |= (unsigned)(state->scale[m] > 0) << m;
         state->iterations[m] = problem->result[m]->iterations;
@@ -107,6 +107,10 @@ static ql_status start(refinement *state)
     QL_FOR_MEMBERS (m, state->active)
         state->source_norm[m] = sqrt(ql_sum_norm2(&sums, m));
     unsigned guessed = problem->options.use_guess ? state->active : 0;
+    double guess_scale[QL_MAX_BATCH];
+    ql_unit_scale(&problem->x, problem->system.parities, guessed, guess_scale);
+    QL_FOR_MEMBERS (m, guessed)
+        guessed &= ~((unsigned)(guess_scale[m] == 0) << m);
     combine(state, guessed, &problem->x, state->scale, &problem->x, NULL, NULL);
     QL_TRY(recompute_residual(state, guessed, &problem->x, state->residual));
     QL_FOR_MEMBERS (m, guessed)

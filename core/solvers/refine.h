@@ -16,6 +16,6 @@ typedef struct {
 ql_status ql_refine(const ql_problem *problem);
 
 /* For each member, the power of two that takes b's largest part to about 1; 0 if b is zero. */
-void ql_source_scale(const ql_parity_pair *b, unsigned parities, unsigned members, double *scale);
+void ql_unit_scale(const ql_parity_pair *b, unsigned parities, unsigned members, double *scale);
 
 #endif

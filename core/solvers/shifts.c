@@ -104,7 +104,7 @@ static ql_status solve_together(const shifted_solve *solve, int *iterations)
     ql_parity_pair b = {0};
     b.on[parity] = ql_field_batch(solve->b, parity, solve->source);
     double scale = 0, norm2 = 0;
-    ql_source_scale(&b, ql_parities(parity), 1, &scale);
+    ql_unit_scale(&b, ql_parities(parity), 1, &scale);
     if (scale == 0)
         return QL_OK;
     ql_status status = QL_OK;

@@ -24,7 +24,9 @@ QL_INLINE ql_colour_vector project_and_transport(const ql_leg *leg, int mu, int 
     ql_colour_vector half;
     QL_UNROLLED (c, QL_COLOURS)
         half.c[c] = ql_add_rotated(upper.c[c], power, lower.c[c]);
-    return ql_transport(leg, half);
+    ql_colour_vector carried;
+    ql_transport(&carried, QL_STORE, leg, half);
+    return carried;
 }
 
 /* The two legs of a direction join the sums together, which spares a CPU a quarter of its stores.

@@ -105,17 +105,19 @@ QL_INLINE ql_colour_vector ql_permute_vector(ql_colour_vector v, unsigned mask)
     return v;
 }
 
+typedef enum { QL_STORE, QL_ADD, QL_SUBTRACT } ql_mode;
+
 /* One of the 2 QL_COLOURS steps that give a row of a matrix times a vector: acc += entry x, for the
- * entry's real part if `step` is even and its imaginary part if odd. Step 0 starts acc afresh.
+ * entry's real part if `step` is even and its imaginary part if odd.
  * Taking each step in all rows before the next keeps a CPU's multiply-add pipes full. */
-QL_INLINE void ql_product_step(ql_complex *acc, int step, ql_complex entry, bool conjugate,
+QL_INLINE void ql_product_step(ql_complex *acc, ql_mode mode, int step, ql_complex entry, bool conjugate,
                                ql_complex x)
 {
     const ql_complex term = ql_scale(ql_pin(step % 2 ? entry.im : entry.re), x);
-    if (step == 0)
+    if (mode == QL_STORE && step == 0)
         *acc = ql_make(ql_pin(term.re), ql_pin(term.im));
     else
-        *acc = ql_add_rotated(*acc, step % 2 ? (conjugate ? 3 : 1) : 0, term);
+        *acc = ql_add_rotated(*acc, (step % 2 ? (conjugate ? 3 : 1) : 0) + (mode == QL_SUBTRACT ? 2 : 0), term);
 }
 
 QL_INLINE void ql_matrix_set_diagonal(ql_matrix *a, double value)
@@ -131,7 +133,7 @@ QL_INLINE void ql_matrix_times_adjoint(ql_matrix *out, const ql_matrix *a, const
     QL_UNROLLED (j, QL_COLOURS)
         QL_UNROLLED (step, 2 * QL_COLOURS)
             QL_UNROLLED (i, QL_COLOURS)
-                ql_product_step(&out->e[i][j], step, a->e[i][step / 2], false,
+                ql_product_step(&out->e[i][j], QL_STORE, step, a->e[i][step / 2], false,
                                 ql_conj(b->e[j][step / 2]));
 }
 

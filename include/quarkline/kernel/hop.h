@@ -36,16 +36,16 @@ QL_INLINE const char *ql_locate_link(const ql_hop_arguments *a, int term, ql_lin
                                                         : ql_place_at(site, a->parity));
 }
 
-/* Time is the slowest direction, so its neighbours are the ones not yet in cache. Whole links in
- * single precision stream faster when left to the hardware. */
+/* A CPU can have only so many prefetches under way. Whole links in single precision stream faster
+ * when left to the hardware, and in double precision the links alone use them all. */
 QL_INLINE void ql_prefetch_leg(const ql_hop_arguments *a, int term, ql_link_format format, int spins,
                                ql_work work, int mu, bool backward)
 {
-    if (work.fetches_links && (format.precision != QL_SINGLE || format.compressed))
-        ql_prefetch(ql_locate_link(a, term, format, work.ahead, mu, backward), ql_link_bytes(format));
-    if (work.fetches_vectors && mu == 3) {
+    if (work.leads && (format.precision != QL_SINGLE || format.compressed))
+        ql_prefetch(work, ql_locate_link(a, term, format, work.ahead, mu, backward), ql_link_bytes(format));
+    if (format.precision != QL_DOUBLE) {
         const ql_site soon = ql_neighbour(a, term, work.ahead, mu, backward).site;
-        ql_prefetch(ql_locate_member(&a->in, spins, work, soon),
+        ql_prefetch(work, ql_locate_member(&a->in, spins, work, soon - soon % QL_LANES),
                     ql_triples_for(spins) * QL_TRIPLE_BYTES(QL_STORED));
     }
 }
@@ -69,25 +69,29 @@ QL_INLINE ql_leg ql_find_leg(const ql_hop_arguments *a, int term, ql_link_format
     return leg;
 }
 
-/* Carries v, as loaded from the neighbour, along the leg to the site being worked on. Each entry of
- * the link is loaded where it is used: a whole matrix would not fit in a CPU's registers. */
-QL_INLINE ql_colour_vector ql_transport(const ql_leg *leg, ql_colour_vector v)
+/* Carries v, as loaded from the neighbour, along the leg to the site being worked on, and stores,
+ * adds or subtracts it. Each entry of the link is loaded where it is used: a whole matrix would not
+ * fit in a CPU's registers. */
+QL_INLINE void ql_transport(ql_colour_vector *acc, ql_mode mode, const ql_leg *leg,
+                            ql_colour_vector v)
 {
     if (!leg->adjoint)
         v = ql_permute_vector(v, leg->mask);
+    else if (mode != QL_STORE)
+        *acc = ql_permute_vector(*acc, leg->mask);
     const char *link = ql_opaque(leg->link);
     const ql_colour_vector *third_row =
         leg->format.compressed ? (const ql_colour_vector *)ql_opaque(leg->third_row) : NULL;
-    ql_colour_vector product;
     QL_UNROLLED (step, 2 * QL_COLOURS)
         QL_UNROLLED (i, QL_COLOURS) {
             const int j = step / 2, row = leg->adjoint ? j : i, column = leg->adjoint ? i : j;
             const ql_complex entry = leg->format.compressed && row == 2
                                          ? third_row->c[column]
                                          : ql_load_link_entry(leg->format, link, row, column);
-            ql_product_step(&product.c[i], step, entry, leg->adjoint, v.c[j]);
+            ql_product_step(&acc->c[i], mode, step, entry, leg->adjoint, v.c[j]);
         }
-    return leg->adjoint ? ql_permute_vector(product, leg->mask) : product;
+    if (leg->adjoint)
+        *acc = ql_permute_vector(*acc, leg->mask);
 }
 
 /* Stores out = factor * unit * hop + add_factor * add, and takes the sums. */

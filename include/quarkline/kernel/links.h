@@ -69,7 +69,7 @@ QL_INLINE void ql_store_matrix(const ql_matrices *field, ql_place at, const ql_m
 /* A whole matrix does not fit in a CPU's registers, so products read their factors from memory, a
  * column at a time. A factor that needs permuting is first copied to a room like this. */
 typedef struct {
-    ql_real space[QL_WIDTH > 1 ? 2 * QL_COLOURS * QL_COLOURS * QL_LANES / QL_WIDTH : 1];
+    ql_real space[QL_WIDTH > 1 ? 2 * QL_COLOURS * QL_COLOURS : 1];
 } ql_matrix_room;
 
 QL_INLINE const char *ql_view_matrix(const ql_matrices *field, ql_place at, ql_matrix_room *room)
@@ -95,7 +95,7 @@ QL_INLINE ql_colour_vector ql_view_times(const char *view, bool adjoint, ql_colo
     view = ql_opaque(view);
     QL_UNROLLED (step, 2 * QL_COLOURS)
         QL_UNROLLED (i, QL_COLOURS)
-            ql_product_step(&product.c[i], step, ql_viewed_entry(view, adjoint, i, step / 2), adjoint,
+            ql_product_step(&product.c[i], QL_STORE, step, ql_viewed_entry(view, adjoint, i, step / 2), adjoint,
                             v.c[step / 2]);
     return product;
 }

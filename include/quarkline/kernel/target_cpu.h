@@ -1,5 +1,6 @@
 /* CPU targets: ql_real is a compiler vector no wider than the hardware's, over all or part of a
- * cell. A field is [cell][number][lane]. Include through target.h. */
+ * cell. A field is [block][number][lane], where a block is a cell, or in double precision
+ * QL_WIDTH sites. Include through target.h. */
 #ifndef QUARKLINE_KERNEL_TARGET_CPU_H
 #define QUARKLINE_KERNEL_TARGET_CPU_H
 
@@ -44,7 +45,7 @@ typedef struct {
     ql_site site;  /* the first of QL_WIDTH */
     ql_site ahead; /* the first of a cell that comes soon */
     int member;
-    bool fetches_vectors, fetches_links; /* this visit is the one to prefetch them for that cell */
+    bool leads; /* the first member, which fetches links for all */
 } ql_work;
 
 /* Lane `lane` of a ql_real, to read or assign. */
@@ -159,11 +160,12 @@ QL_INLINE ql_real ql_pin(ql_real a)
 /* The data of `site`, in a field of `count` complex numbers a site, or words if QL_HALF. */
 QL_INLINE char *ql_locate(ql_precision precision, const void *field, int count, ql_site site)
 {
-    const size_t lane = QL_WIDTH == QL_LANES ? 0 : site % QL_LANES;
+    const size_t lane = precision == QL_DOUBLE || QL_WIDTH == QL_LANES ? 0 : site % QL_LANES;
     return ql_opaque((const char *)field + (site - lane) * (count * (16 >> precision)) +
-                     lane * (precision == QL_DOUBLE ? sizeof(double) : sizeof(float)));
+                     lane * sizeof(float));
 }
 
+/* For QL_SINGLE and QL_HALF. */
 QL_INLINE char *ql_skip(ql_precision precision, const char *at, int numbers)
 {
     return ql_opaque(at + (size_t)numbers * (16 >> precision) * QL_LANES);
@@ -193,8 +195,7 @@ QL_INLINE ql_real ql_load_real(ql_precision precision, const char *at, int index
     if (precision != QL_DOUBLE)
         return __builtin_convertvector(*(const ql_floats *)(at + sizeof(float) * QL_LANES * index),
                                        ql_real);
-    return __builtin_convertvector(*(const ql_doubles *)(at + sizeof(double) * QL_LANES * index),
-                                   ql_real);
+    return __builtin_convertvector(((const ql_doubles *)at)[index], ql_real);
 }
 
 QL_INLINE void ql_store_real(ql_precision precision, char *at, int index, ql_real value, bool stream)
@@ -202,7 +203,7 @@ QL_INLINE void ql_store_real(ql_precision precision, char *at, int index, ql_rea
     if (precision != QL_DOUBLE)
         ql_store_word(at, index, ql_to_float_bits(value), stream);
     else
-        *(ql_doubles *)(at + sizeof(double) * QL_LANES * index) =
+        ((ql_doubles *)at)[index] =
             __builtin_convertvector(value, ql_doubles);
 }
 
@@ -220,13 +221,14 @@ QL_INLINE void ql_store_complex(ql_precision precision, char *at, int index, ql_
     ql_store_real(precision, at, 2 * index + 1, value.im, stream);
 }
 
-/* Starts fetching a cell's worth of data. */
-QL_INLINE void ql_prefetch(const char *at, int site_bytes)
+/* Starts fetching this visit's share of a cell's data. */
+QL_INLINE void ql_prefetch(ql_work work, const char *cell, int site_bytes)
 {
     enum { LINE = 64 };
+    const char *share = cell + (size_t)(QL_WIDTH == QL_LANES ? 0 : work.site % QL_LANES) * site_bytes;
     QL_UNROLL
-    for (int offset = 0; offset < site_bytes * QL_LANES; offset += LINE)
-        __builtin_prefetch(at + offset, 0, 3);
+    for (int offset = 0; offset < site_bytes * QL_WIDTH; offset += LINE)
+        __builtin_prefetch(share + offset, 0, 3);
 }
 
 /* ---- The loop over sites ---- */
@@ -289,8 +291,7 @@ QL_INLINE void ql_run_chunk(ql_kernel_body *body, const void *arguments, ql_chun
             const int member = __builtin_ctz(rest);
             QL_ROLL
             for (uint32_t lane = 0; lane < QL_LANES; lane += QL_WIDTH) {
-                const ql_work work = {cell * QL_LANES + lane, ahead * QL_LANES, member, lane == 0,
- lane == 0 && rest == chunk.members};
+                const ql_work work = {cell * QL_LANES + lane, ahead * QL_LANES, member, rest == chunk.members};
                 ql_sums sums;
                 QL_UNROLLED (i, QL_MAX_SUMS)
                     sums.value[i] = ql_splat(0);

@@ -34,7 +34,7 @@ typedef struct {
 typedef struct {
     ql_site site, ahead;
     int member;
-    bool fetches_vectors, fetches_links; /* never: a GPU does not prefetch */
+    bool leads;
 } ql_work;
 
 typedef struct __attribute__((aligned(16))) {
@@ -170,9 +170,10 @@ QL_INLINE void ql_store_complex(ql_precision precision, char *at, int index, ql_
     }
 }
 
-QL_INLINE void ql_prefetch(const char *at, int site_bytes)
+QL_INLINE void ql_prefetch(ql_work work, const char *cell, int site_bytes)
 {
-    (void)at;
+    (void)work;
+    (void)cell;
     (void)site_bytes;
 }
 
@@ -188,7 +189,7 @@ QL_INLINE ql_work ql_thread_work(const ql_grid *grid, uint32_t warp, uint32_t la
 {
     const ql_site site = warp / grid->members * QL_WARP + lane;
     const int member = (int)(grid->member_list >> 4 * (warp % grid->members)) & 15;
-    const ql_work work = {site, site, member, false, false};
+    const ql_work work = {site, site, member, false};
     return work;
 }
 
