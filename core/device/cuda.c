@@ -220,8 +220,8 @@ static void make_resources(cuda_device *cuda, ql_site sites)
         cuda->partials[i] = cuda_allocate(device, count * sizeof(ql_member_sums));
         cuda->fold[i] = cuda_find_kernel(
             device, &(ql_launch){.kernels = QL_OWN_KERNELS, .name = i ? "fold_max" : "fold_sum"});
-        if (!cuda->partials[i] || !cuda->fold[i])
-            ql_device_fail(device, device->description, "cannot set up reductions");
+        if (!cuda->fold[i])
+            ql_device_fail(device, device->description, "this build has no kernels for it");
     }
     leave(cuda);
 }
@@ -237,6 +237,8 @@ static ql_status connect(cuda_device *cuda, ql_site sites)
         make_resources(cuda, sites);
     if (device->failure[0])
         return QL_FAIL(QL_ERROR_DEVICE, "no usable CUDA GPU (%s)", device->failure);
+    if (!cuda->partials[0] || !cuda->partials[1])
+        return QL_FAIL(QL_ERROR_MEMORY, "out of GPU memory for the sums over %u sites", sites);
     return QL_OK;
 }
 

@@ -52,7 +52,7 @@ void ql_cg_iterate(ql_krylov *krylov, ql_cg_state *cg)
         old_norm2[m] = krylov->norm2[m];
         cg->alpha[m] = alpha;
         minus_alpha[m] = -alpha;
-        krylov->watch[m].travelled += alpha * sqrt(cg->p_norm2[m]);
+        ql_krylov_travel(krylov, m, alpha, sqrt(cg->p_norm2[m]));
     }
     ql_batch_combine(&krylov->r, krylov->active, NULL, &krylov->r, minus_alpha, &cg->ap,
                      krylov->norm2);

@@ -18,12 +18,12 @@ enum { FEWEST_ITERATIONS_BETWEEN_UPDATES = 8 };
 
 static const struct {
     ql_precision vectors, links;
-    double first_fall, fall; /* the first update comes early, to measure the drift */
+    double fall, rounding;
 } modes[] = {
-    [QL_INNER_HALF] = {QL_HALF, QL_HALF, 1e-1, 1e-2},
-    [QL_INNER_HALF_LINKS] = {QL_SINGLE, QL_HALF, 1e-1, 1e-2},
-    [QL_INNER_SINGLE] = {QL_SINGLE, QL_SINGLE, 1e-2, 1e-4},
-    [QL_INNER_DOUBLE] = {QL_DOUBLE, QL_DOUBLE, 1e-7, 1e-7},
+    [QL_INNER_HALF] = {QL_HALF, QL_HALF, 1e-2, 0x1p-15},
+    [QL_INNER_HALF_LINKS] = {QL_SINGLE, QL_HALF, 1e-2, 0x1p-16},
+    [QL_INNER_SINGLE] = {QL_SINGLE, QL_SINGLE, 1e-4, 0x1p-24},
+    [QL_INNER_DOUBLE] = {QL_DOUBLE, QL_DOUBLE, 1e-7, 0x1p-53},
 };
 
 ql_precision ql_inner_link_precision(ql_inner_precision inner)
@@ -73,8 +73,7 @@ ql_status ql_krylov_begin(ql_krylov *krylov, ql_krylov_job *job, bool normal)
     ql_batch_zero(&krylov->x, job->members);
     ql_batch_combine(&krylov->r, job->members, krylov->scale, job->b, NULL, NULL, krylov->norm2);
     QL_FOR_MEMBERS (m, job->members)
-        krylov->watch[m] = (ql_drift_watch){.fall = modes[job->inner].first_fall,
-                                            .peak2 = krylov->norm2[m]};
+        krylov->watch[m] = (ql_drift_watch){.peak2 = krylov->norm2[m]};
     return QL_OK;
 }
 
@@ -135,6 +134,15 @@ static bool reached_target(const ql_krylov *krylov, int member)
     return sqrt(krylov->norm2[member]) <= krylov->job->target[member] * krylov->scale[member];
 }
 
+void ql_krylov_travel(ql_krylov *krylov, int member, double alpha, double direction_norm)
+{
+    ql_drift_watch *watch = &krylov->watch[member];
+    watch->travelled += alpha * direction_norm;
+    /* Until an update measures it, the rate is the rounding error of A, whose size 1 / alpha shows. */
+    if (!watch->rate_measured)
+        watch->drift_rate = fmax(watch->drift_rate, modes[krylov->job->inner].rounding / alpha);
+}
+
 static bool drift_expected(const ql_krylov *krylov, int member)
 {
     const ql_drift_watch *watch = &krylov->watch[member];
@@ -143,12 +151,13 @@ static bool drift_expected(const ql_krylov *krylov, int member)
 
 unsigned ql_krylov_due(ql_krylov *krylov)
 {
+    const double fall = modes[krylov->job->inner].fall;
     unsigned due = 0;
     QL_FOR_MEMBERS (m, krylov->active) {
         ql_drift_watch *watch = &krylov->watch[m];
         watch->iterations++;
         watch->peak2 = fmax(watch->peak2, krylov->norm2[m]);
-        const bool fallen = krylov->norm2[m] < watch->fall * watch->fall * watch->peak2;
+        const bool fallen = krylov->norm2[m] < fall * fall * watch->peak2;
         if ((fallen || drift_expected(krylov, m)) && !reached_target(krylov, m))
             due |= 1U << m;
     }
@@ -169,7 +178,7 @@ static void learn_from_update(ql_krylov *krylov, int m, double drift, double tru
         watch->iterations < FEWEST_ITERATIONS_BETWEEN_UPDATES && drift_expected(krylov, m);
     if (!(drift < (crowded ? TOLERATED_DRIFT : parted) * sqrt(krylov->norm2[m])))
         ql_krylov_stall(krylov, m);
-    *watch = (ql_drift_watch){.fall = modes[krylov->job->inner].fall,
+    *watch = (ql_drift_watch){.rate_measured = true,
                               .peak2 = true_norm2,
                               .drift_rate = watch->travelled > 0 ? drift / watch->travelled : 0};
     krylov->norm2[m] = true_norm2;

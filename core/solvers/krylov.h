@@ -41,9 +41,10 @@ typedef struct {
 /* What has happened since the last reliable update, to tell when the next is due. */
 typedef struct {
     int iterations;
-    double peak2, fall; /* the largest |r|^2, and how far |r| may fall from there */
+    double peak2; /* the largest |r|^2 */
     double travelled;   /* the lengths of the steps added to x, if the method knows them */
     double drift_rate;  /* of r from the true residual, for each unit travelled */
+    bool rate_measured;
 } ql_drift_watch;
 
 /* The low-precision vectors are scaled to suit a float's range, whatever the size of b. */
@@ -68,6 +69,9 @@ ql_batch ql_krylov_vector(const ql_krylov *krylov, ql_status *status);
 /* out = A in for the active members. Sums: |out|^2 and <dot, out>. */
 void ql_krylov_apply(const ql_krylov *krylov, const ql_batch *out, const ql_batch *in,
                      const ql_batch *dot, ql_member_sums *sums);
+
+/* Notes a CG step, x += alpha p. */
+void ql_krylov_travel(ql_krylov *krylov, int member, double alpha, double direction_norm);
 
 /* The members whose residual has fallen far enough for rounding errors to matter. */
 unsigned ql_krylov_due(ql_krylov *krylov);

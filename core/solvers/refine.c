@@ -163,7 +163,8 @@ static unsigned plan(refinement *state, ql_krylov_job *job)
         const goal now = goal_of(state, m);
         double left = residual.l2 * state->source_norm[m], fall = 0;
         if (now == MEETING_L2) {
-            fall = AIM * target.l2 / residual.l2;
+            /* Aiming at less than rounding allows would only waste iterations. */
+            fall = AIM * fmax(target.l2, DBL_EPSILON / 4) / residual.l2;
         } else {
             left = drop_settled_sites(state, m);
             /* How the Fermilab residual follows the norm is a guess: look again before long. */

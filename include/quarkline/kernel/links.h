@@ -75,12 +75,11 @@ typedef struct {
 QL_INLINE const char *ql_view_matrix(const ql_matrices *field, ql_place at, ql_matrix_room *room)
 {
     const char *data = ql_locate_matrix(field, at);
-    if (!QL_RARELY(at.mask))
-        return data;
-    for (int k = 0; k < QL_COLOURS * QL_COLOURS; k++)
+    const bool permuted = QL_WIDTH > 1 && QL_RARELY(at.mask);
+    for (int k = 0; permuted && k < QL_COLOURS * QL_COLOURS; k++)
         ql_store_complex(QL_DOUBLE, (char *)room, k,
                          ql_permute_complex(ql_load_complex(QL_DOUBLE, data, k), at.mask), false);
-    return (const char *)room;
+    return permuted ? (const char *)room : data;
 }
 
 /* Entry (i, j) of a viewed matrix or of its transpose. */

@@ -1,0 +1,60 @@
+pkg_check_modules(CRITERION REQUIRED IMPORTED_TARGET criterion)
+pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
+get_filename_component(default_data ${PROJECT_SOURCE_DIR}/../shared ABSOLUTE)
+set(QUARKLINE_REFERENCE_DATA ${default_data} CACHE PATH "Results of other programs, for the tests")
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+
+add_library(test_support STATIC support/command.c support/fixture.c support/naive.c)
+target_link_libraries(test_support PUBLIC
+    quarkline OpenMP::OpenMP_C PkgConfig::CRITERION PkgConfig::JANSSON m)
+target_compile_definitions(test_support PUBLIC BUILD_DIRECTORY="${PROJECT_BINARY_DIR}")
+
+function(add_test_program name)
+    add_executable(${name}_tests support/main.c ${ARGN})
+    target_link_libraries(${name}_tests PRIVATE test_support)
+    # Criterion's workers look for main by name.
+    set_target_properties(${name}_tests PROPERTIES C_VISIBILITY_PRESET default)
+endfunction()
+
+add_test_program(library
+    core/lattice_test.c core/operator_test.c core/solver_test.c core/transfer_test.c
+    interfaces/milc_test.c plugins/gauge_test.c plugins/staggered_test.c)
+target_link_libraries(library_tests PRIVATE milc)
+
+add_test_program(reference reference/reference_test.c)
+target_compile_definitions(reference_tests PRIVATE SHARED_DATA="${QUARKLINE_REFERENCE_DATA}")
+
+add_library(other_abi_plugin MODULE cli/bad_plugin.c)
+add_library(unresolved_plugin MODULE cli/bad_plugin.c)
+target_compile_definitions(unresolved_plugin PRIVATE CALLS_MISSING_FUNCTION)
+add_test_program(command cli/command_test.c cli/install_test.c formats/formats_test.c)
+target_compile_definitions(command_tests PRIVATE
+    C_COMPILER="${CMAKE_C_COMPILER}" CMAKE_PROGRAM="${CMAKE_COMMAND}"
+    SOURCE_DIRECTORY="${PROJECT_SOURCE_DIR}" OTHER_ABI_PLUGIN="$<TARGET_FILE:other_abi_plugin>"
+    UNRESOLVED_PLUGIN="$<TARGET_FILE:unresolved_plugin>")
+
+# run_on(<name of the device> PROGRAMS <program>... ENVIRONMENT <variable=value>...)
+function(run_on device)
+    cmake_parse_arguments(PARSE_ARGV 1 ARG "" "" "PROGRAMS;ENVIRONMENT")
+    foreach(program IN LISTS ARG_PROGRAMS)
+        add_test(NAME ${program}/${device} COMMAND ${program}_tests --jobs 1)
+        set_tests_properties(${program}/${device} PROPERTIES
+            ENVIRONMENT "${ARG_ENVIRONMENT}" SKIP_RETURN_CODE 77 TIMEOUT 900)
+    endforeach()
+endfunction()
+
+run_on(cpu PROGRAMS command ENVIRONMENT QUARKLINE_DEVICE=cpu)
+foreach(cpu IN LISTS QL_CPU_TARGETS)
+    run_on(${cpu} PROGRAMS library reference ENVIRONMENT QUARKLINE_DEVICE=cpu QUARKLINE_ISA=${cpu}
+           QL_TEST_HARDWARE_IS_OPTIONAL=1)
+endforeach()
+
+if(QL_HAVE_CUDA)
+    add_subdirectory(cuda_driver)
+    add_test_program(cuda core/cuda_test.c)
+    run_on(emulated-gpu PROGRAMS library reference cuda
+           ENVIRONMENT QUARKLINE_DEVICE=cuda LD_LIBRARY_PATH=$<TARGET_FILE_DIR:emulated_driver>)
+    run_on(gpu PROGRAMS library reference
+           ENVIRONMENT QUARKLINE_DEVICE=cuda QL_TEST_HARDWARE_IS_OPTIONAL=1)
+endif()

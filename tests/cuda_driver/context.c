@@ -1,0 +1,123 @@
+#include "tests/cuda_driver/emulator.h"
+
+#include <dlfcn.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static int references, modules;
+static _Thread_local int depth;
+
+long setting(const char *name, long fallback)
+{
+    const char *text = getenv(name);
+    return text ? strtol(text, NULL, 10) : fallback;
+}
+
+void require(bool condition, const char *what)
+{
+    if (condition)
+        return;
+    fprintf(stderr, "emulated CUDA driver: %s\n", what);
+    abort();
+}
+
+bool context_is_current(void)
+{
+    return references > 0 && depth > 0;
+}
+
+CUresult cuInit(unsigned Flags)
+{
+    return Flags ? CUDA_ERROR_INVALID_VALUE : CUDA_SUCCESS;
+}
+
+CUresult cuGetErrorString(CUresult error, const char **pStr)
+{
+    *pStr = error == CUDA_ERROR_LAUNCH_FAILED        ? "unspecified launch failure"
+            : error == CUDA_ERROR_NO_BINARY_FOR_GPU ? "no kernel image for this device"
+                                                    : "invalid use of the emulated driver";
+    return CUDA_SUCCESS;
+}
+
+CUresult cuDeviceGet(CUdevice *device, int ordinal)
+{
+    *device = ordinal;
+    return ordinal ? CUDA_ERROR_INVALID_DEVICE : CUDA_SUCCESS;
+}
+
+CUresult cuDeviceGetName(char *name, int len, CUdevice dev)
+{
+    snprintf(name, len, "emulated GPU %d", dev);
+    return CUDA_SUCCESS;
+}
+
+CUresult cuDevicePrimaryCtxRetain(CUcontext *pctx, CUdevice dev)
+{
+    REFUSE_UNLESS(dev == 0, CUDA_ERROR_INVALID_DEVICE);
+    if (references++ == 0) {
+        memory_open();
+        streams_open();
+    }
+    *pctx = (CUcontext)&references;
+    return CUDA_SUCCESS;
+}
+
+CUresult cuDevicePrimaryCtxRelease(CUdevice dev)
+{
+    require(dev == 0 && references > 0 && depth == 0, "a context was released while in use");
+    if (--references == 0) {
+        require(modules == 0, "a module was leaked");
+        memory_close();
+    }
+    return CUDA_SUCCESS;
+}
+
+CUresult cuCtxPushCurrent(CUcontext ctx)
+{
+    REFUSE_UNLESS(ctx == (CUcontext)&references && references > 0, CUDA_ERROR_INVALID_CONTEXT);
+    depth++;
+    return CUDA_SUCCESS;
+}
+
+CUresult cuCtxPopCurrent(CUcontext *pctx)
+{
+    REFUSE_UNLESS(context_is_current(), CUDA_ERROR_INVALID_CONTEXT);
+    *pctx = (CUcontext)&references;
+    depth--;
+    return CUDA_SUCCESS;
+}
+
+CUresult cuModuleLoadData(CUmodule *module, const void *image)
+{
+    static const uint32_t fatbin_magic = 0xba55ed50;
+    REFUSE_UNLESS(context_is_current(), CUDA_ERROR_INVALID_CONTEXT);
+    REFUSE_UNLESS(!memcmp(image, &fatbin_magic, sizeof fatbin_magic), CUDA_ERROR_INVALID_IMAGE);
+    REFUSE_UNLESS(!setting("QL_EMULATED_NO_IMAGE", 0), CUDA_ERROR_NO_BINARY_FOR_GPU);
+    *module = (CUmodule)image;
+    modules++;
+    return CUDA_SUCCESS;
+}
+
+CUresult cuModuleUnload(CUmodule hmod)
+{
+    require(hmod && streams_are_idle(), "a module was unloaded with work pending");
+    modules--;
+    return CUDA_SUCCESS;
+}
+
+/* The real image must name the function too, so a kernel that nvcc left out is not found. */
+static bool image_names(const char *image, const char *name)
+{
+    uint64_t bytes = 0;
+    memcpy(&bytes, image + 8, sizeof bytes);
+    return memmem(image, bytes, name, strlen(name) + 1);
+}
+
+CUresult cuModuleGetFunction(CUfunction *hfunc, CUmodule hmod, const char *name)
+{
+    REFUSE_UNLESS(context_is_current(), CUDA_ERROR_INVALID_CONTEXT);
+    REFUSE_UNLESS(image_names((const char *)hmod, name), CUDA_ERROR_NOT_FOUND);
+    *hfunc = dlsym(RTLD_DEFAULT, name);
+    return *hfunc ? CUDA_SUCCESS : CUDA_ERROR_NOT_FOUND;
+}

@@ -1,0 +1,41 @@
+/* A stand-in for libcuda.so.1 that runs beneath the real CUDA back end. It is stricter than a GPU:
+ * work happens only when a wait forces it, in a seeded legal order, and the host cannot touch device
+ * memory. It shows nothing about speed or warp-level code, and is never installed.
+ *
+ * Environment, read when the context is made:
+ *   QL_EMULATED_SEED          the order of streams and blocks
+ *   QL_EMULATED_MEMORY        bytes of device memory
+ *   QL_EMULATED_FAIL_LAUNCH   the launch, counted from 1, that fails
+ *   QL_EMULATED_NO_IMAGE      refuse every module, like a GPU that the build has no code for
+ *   QL_EMULATED_DROP_WAIT     ignore each wait for a copy to pinned memory */
+#ifndef QL_TEST_EMULATOR_H
+#define QL_TEST_EMULATOR_H
+
+#pragma GCC visibility push(default)
+#include <cuda.h>
+#pragma GCC visibility pop
+
+#include <stdbool.h>
+
+#define REFUSE_UNLESS(condition, result)                                                           \
+    do {                                                                                           \
+        if (!(condition))                                                                          \
+            return result;                                                                         \
+    } while (0)
+
+long setting(const char *name, long fallback);
+bool context_is_current(void);
+
+/* Stops the test: the back end did something that a real driver may not report. */
+void require(bool condition, const char *what);
+
+void memory_open(void);
+void memory_close(void);
+void memory_allow_access(bool allowed);
+bool memory_holds(CUdeviceptr start, size_t bytes);
+bool memory_is_pinned(const void *host);
+
+void streams_open(void);
+bool streams_are_idle(void);
+
+#endif

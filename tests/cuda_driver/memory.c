@@ -1,0 +1,134 @@
+/* Device memory: one arena, open only while queued work runs. Fresh memory and the gaps between
+ * blocks hold NaNs. */
+#include "tests/cuda_driver/emulator.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+
+enum { GAP = 256, POISON = 0xff, PAGE = 4096 };
+
+typedef struct block {
+    char *start;
+    size_t bytes;
+    struct block *next;
+} block;
+
+static char *arena;
+static size_t capacity, high_water;
+static block *blocks, *pinned; /* the first is sorted by address */
+
+CUresult cuDeviceTotalMem(size_t *bytes, CUdevice dev)
+{
+    *bytes = setting("QL_EMULATED_MEMORY", 4L << 30);
+    return dev ? CUDA_ERROR_INVALID_DEVICE : CUDA_SUCCESS;
+}
+
+void memory_open(void)
+{
+    cuDeviceTotalMem(&capacity, 0);
+    high_water = 0;
+    arena = mmap(NULL, capacity, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    require(arena != MAP_FAILED, "cannot reserve the arena");
+}
+
+void memory_close(void)
+{
+    require(!blocks && !pinned, "memory was leaked");
+    munmap(arena, capacity);
+}
+
+void memory_allow_access(bool allowed)
+{
+    mprotect(arena, (high_water + PAGE - 1) / PAGE * PAGE, allowed ? PROT_READ | PROT_WRITE : PROT_NONE);
+}
+
+static bool within(const block *list, const char *start, size_t bytes)
+{
+    for (; list; list = list->next)
+        if (start >= list->start && start + bytes <= list->start + list->bytes)
+            return true;
+    return false;
+}
+
+bool memory_holds(CUdeviceptr start, size_t bytes)
+{
+    return within(blocks, (const char *)start, bytes);
+}
+
+bool memory_is_pinned(const void *host)
+{
+    return within(pinned, host, 1);
+}
+
+static void insert(block **link, char *start, size_t bytes)
+{
+    block *made = malloc(sizeof *made);
+    require(made, "out of host memory");
+    *made = (block){start, bytes, *link};
+    *link = made;
+}
+
+static size_t take(block **link, const void *start)
+{
+    while (*link && (*link)->start != start)
+        link = &(*link)->next;
+    require(*link, "memory was freed that was not allocated");
+    require(streams_are_idle(), "memory was freed with work pending");
+    block *taken = *link;
+    const size_t bytes = taken->bytes;
+    *link = taken->next;
+    free(taken);
+    return bytes;
+}
+
+static size_t with_gap(size_t bytes)
+{
+    return (bytes + 2UL * GAP - 1) / GAP * GAP;
+}
+
+CUresult cuMemAlloc(CUdeviceptr *dptr, size_t bytesize)
+{
+    REFUSE_UNLESS(context_is_current(), CUDA_ERROR_INVALID_CONTEXT);
+    REFUSE_UNLESS(bytesize > 0, CUDA_ERROR_INVALID_VALUE);
+    char *start = arena;
+    block **link = &blocks;
+    for (; *link && (*link)->start < start + with_gap(bytesize); link = &(*link)->next)
+        start = (*link)->start + with_gap((*link)->bytes);
+    const size_t end = start - arena + with_gap(bytesize);
+    REFUSE_UNLESS(end <= capacity, CUDA_ERROR_OUT_OF_MEMORY);
+    high_water = end > high_water ? end : high_water;
+    insert(link, start, bytesize);
+    memory_allow_access(true);
+    memset(start, POISON, with_gap(bytesize));
+    memory_allow_access(false);
+    *dptr = (CUdeviceptr)start;
+    return CUDA_SUCCESS;
+}
+
+CUresult cuMemFree(CUdeviceptr dptr)
+{
+    REFUSE_UNLESS(context_is_current(), CUDA_ERROR_INVALID_CONTEXT);
+    const unsigned char *start = (const unsigned char *)dptr;
+    const size_t bytes = take(&blocks, start);
+    memory_allow_access(true);
+    for (size_t at = bytes; at < with_gap(bytes); at++)
+        require(start[at] == POISON, "a kernel wrote past the end of its memory");
+    memory_allow_access(false);
+    return CUDA_SUCCESS;
+}
+
+CUresult cuMemAllocHost(void **pp, size_t bytesize)
+{
+    REFUSE_UNLESS(context_is_current(), CUDA_ERROR_INVALID_CONTEXT);
+    *pp = calloc(1, bytesize);
+    insert(&pinned, *pp, bytesize);
+    return CUDA_SUCCESS;
+}
+
+CUresult cuMemFreeHost(void *p)
+{
+    take(&pinned, p);
+    free(p);
+    return CUDA_SUCCESS;
+}
