@@ -63,8 +63,8 @@ ql_status ql_operator_schur(ql_operator *op, bool dagger, ql_sites parity, ql_fi
     for (int first = 0; first < in->shape.count && status == QL_OK; first += QL_MAX_BATCH) {
         const ql_batch to = ql_field_batch(out, parity, first);
         const ql_batch from = ql_field_batch(in, parity, first);
-        ql_schur_apply(&schur, ql_field_members(in, first, QL_MAX_BATCH), &to, &from, &scratch, NULL,
-                       NULL);
+        ql_schur_apply(&schur, ql_field_members(in, first, QL_MAX_BATCH), &to, &from, &scratch,
+                       NULL, NULL);
     }
     ql_batch_free(&scratch);
     return status == QL_OK ? ql_wait(op->lattice) : status;

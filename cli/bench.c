@@ -47,8 +47,9 @@ static ql_status median_seconds(const cli_job *job, bool schur, double *median)
     while (count < LEAST_SAMPLES ||
            (count < MOST_SAMPLES && seconds_now() - begun < enough_seconds)) {
         const double start = seconds_now();
-        QL_TRY(schur ? ql_operator_schur(job->op, false, QL_EVEN, job->result, job->source)
-                     : ql_operator_hop(job->op, false, QL_EVEN, job->result, 1, job->source, 0, NULL));
+        QL_TRY(
+            schur ? ql_operator_schur(job->op, false, QL_EVEN, job->result, job->source)
+                  : ql_operator_hop(job->op, false, QL_EVEN, job->result, 1, job->source, 0, NULL));
         samples[count++] = seconds_now() - start;
     }
     qsort(samples, count, sizeof samples[0], compare_doubles);
@@ -75,7 +76,8 @@ static ql_status make_fields(cli_job *job, bench_case which)
         noise[i] = (float)drand48() - 0.5F;
     ql_status status = QL_OK;
     for (int index = 0; index < which.batch && status == QL_OK; index++)
-        status = ql_field_import(job->source, index, noise, (ql_host_layout){.precision = QL_SINGLE});
+        status =
+            ql_field_import(job->source, index, noise, (ql_host_layout){.precision = QL_SINGLE});
     free(noise);
     return status;
 }
@@ -92,19 +94,20 @@ static ql_status measure(bench_run *run, bench_case which)
     const ql_field_shape shape = ql_operator_field_shape(job->op);
     const double vector_reals = 2 * shape.spins * shape.colours, hops = which.schur ? 2 : 1;
     const double flops = hops * hop_costs[which.action].flops + which.schur * 2 * vector_reals;
-    const double reals = hops * (hop_costs[which.action].link_reals / which.batch + 2 * vector_reals) +
-                         which.schur * vector_reals;
+    const double reals =
+        hops * (hop_costs[which.action].link_reals / which.batch + 2 * vector_reals) +
+        which.schur * vector_reals;
     const double bytes = reals * (8 >> which.precision);
     const double ns = 1e9 * seconds / (job_volume(job) / 2 * which.batch);
     const double share = 1e9 * bytes / ns / run->bandwidth;
     report_text(job->options, "%-10s %-6s %-9s %5d %10.4f %8.2f %8.1f %6.0f %7.0f%%\n", action,
                 kernel, precision, which.batch, 1e3 * seconds, ns, flops / ns, bytes, 100 * share);
-    json_array_append_new(
-        run->rows,
-        json_pack("{so ss ss ss si sf sf sf sf sf}", "lattice", report_extents(job->extents),
-                  "action", action, "kernel", kernel, "precision", precision, "batch", which.batch,
-                  "seconds", seconds, "ns_per_site", ns, "gflops", flops / ns, "bytes_per_site",
-                  bytes, "bandwidth_share", share));
+    json_array_append_new(run->rows,
+                          json_pack("{so ss ss ss si sf sf sf sf sf}", "lattice",
+                                    report_extents(job->extents), "action", action, "kernel",
+                                    kernel, "precision", precision, "batch", which.batch, "seconds",
+                                    seconds, "ns_per_site", ns, "gflops", flops / ns,
+                                    "bytes_per_site", bytes, "bandwidth_share", share));
     return QL_OK;
 }
 
@@ -139,8 +142,8 @@ static ql_status bench_lattice(bench_run *run, const int extents[4])
     QL_TRY(job_create_links(job, 3));
     QL_TRY(ql_gauge_heat_bath(job->links, (ql_heat_bath){.beta = 6}));
     QL_TRY(ql_lattice_measure_bandwidth(job->lattice, &run->bandwidth));
-    report_text(job->options, "lattice %dx%dx%dx%d, %s bandwidth %.1f GB/s\n", extents[0], extents[1],
-                extents[2], extents[3],
+    report_text(job->options, "lattice %dx%dx%dx%d, %s bandwidth %.1f GB/s\n", extents[0],
+                extents[1], extents[2], extents[3],
                 ql_lattice_device(job->lattice) == QL_DEVICE_CPU ? "read" : "copy",
                 run->bandwidth / 1e9);
     report_text(job->options, "%-10s %-6s %-9s %5s %10s %8s %8s %6s %8s\n", "action", "kernel",

@@ -13,7 +13,8 @@ static const struct argp_option generate_options[] = {
     {"sweeps", OPTION_SWEEPS, "N", 0, "Sweeps from unit links (100)", 2},
     {"over-relaxations", OPTION_OVER_RELAXATIONS, "N", 0, "Passes in each sweep (4)", 2},
     {"out", OPTION_OUT, "FILE", 0, "Where to write the links", 2},
-    {"format", OPTION_FORMAT, "npy|milc", 0, "Its format (milc if FILE ends in .milc, else npy)", 2},
+    {"format", OPTION_FORMAT, "npy|milc", 0, "Its format (milc if FILE ends in .milc, else npy)",
+     2},
     {0}};
 
 static ql_status read_options(cli_job *job, ql_heat_bath *sweep, int *sweeps, int *format)

@@ -82,13 +82,13 @@ static ql_status read_mass(const cli_options *options, bool takes_mass, double *
 static ql_status read_settings(const cli_options *options, ql_setting *next)
 {
     static const struct {
-        cli_option option;
         const char *name;
+        cli_option option;
         int numbers; /* 0 for text */
-    } passed_on[] = {{OPTION_BOUNDARY, "boundary", 4},
-                     {OPTION_PHASES, "phases", 0},
-                     {OPTION_NAIK_EPSILON, "naik-epsilon", 1},
-                     {OPTION_U0, "u0", 1}};
+    } passed_on[] = {{"boundary", OPTION_BOUNDARY, 4},
+                     {"phases", OPTION_PHASES, 0},
+                     {"naik-epsilon", OPTION_NAIK_EPSILON, 1},
+                     {"u0", OPTION_U0, 1}};
     for (size_t i = 0; i < sizeof passed_on / sizeof passed_on[0]; i++) {
         const char *text = option_text(options, passed_on[i].option);
         if (!text)

@@ -4,8 +4,12 @@
 #include <stdio.h>
 #include <string.h>
 
-static const cli_command *const commands[] = {&info_command,  &generate_command, &apply_command,
-                                              &solve_command, &plugins_command,  &bench_command,
+static const cli_command *const commands[] = {&info_command,
+                                              &generate_command,
+                                              &apply_command,
+                                              &solve_command,
+                                              &plugins_command,
+                                              &bench_command,
                                               NULL};
 
 static void print_usage(FILE *stream)

@@ -9,7 +9,8 @@
 
 const char *const device_names[] = {"auto", "cpu", "cuda", NULL};
 const char *const method_names[] = {"auto", "cg", "bicgstab", NULL};
-const char *const inner_precision_names[] = {"auto", "half", "half-links", "single", "double", NULL};
+const char *const inner_precision_names[] = {"auto",   "half",   "half-links",
+                                             "single", "double", NULL};
 
 static const struct argp_option common_options[] = {
     {"device", OPTION_DEVICE, "auto|cpu|cuda", 0, "Where to run (auto: a GPU if there is one)", 9},
@@ -103,8 +104,8 @@ ql_status option_numbers(const cli_options *options, cli_option option, int coun
             continue;
         QL_REQUIRE(count > 1, "--%s '%s': expected a finite number", name_of(option), text);
         return QL_FAIL(QL_ERROR_ARGUMENT,
-                       "--%s '%s': expected %d finite numbers, separated by commas", name_of(option),
-                       text, count);
+                       "--%s '%s': expected %d finite numbers, separated by commas",
+                       name_of(option), text, count);
     }
     return QL_OK;
 }

@@ -12,11 +12,11 @@ static void list(void *context, const ql_plugin_info *plugin)
     report_text(to->options, "%-12s%s%s\n%-12s%s\n", plugin->name,
                 plugin->problem ? "cannot load: " : "",
                 plugin->problem ? plugin->problem : plugin->summary, "", plugin->path);
-    json_array_append_new(
-        to->plugins, json_pack("{so so sb so so}", "name", report_string(plugin->name), "path",
-                               report_string(plugin->path), "loads", !plugin->problem, "summary",
-                               report_string(plugin->summary), "problem",
-                               report_string(plugin->problem)));
+    json_array_append_new(to->plugins,
+                          json_pack("{so so sb so so}", "name", report_string(plugin->name), "path",
+                                    report_string(plugin->path), "loads", !plugin->problem,
+                                    "summary", report_string(plugin->summary), "problem",
+                                    report_string(plugin->problem)));
 }
 
 static int run(const cli_options *options)
@@ -31,6 +31,7 @@ static int run(const cli_options *options)
 
 const cli_command plugins_command = {
     .name = "plugins",
-    .help = "List the plugins found, and why any cannot load\vPlugins are sought in the directories "
-            "of QUARKLINE_PLUGIN_PATH, then in quarkline/ beside the library.",
+    .help =
+        "List the plugins found, and why any cannot load\vPlugins are sought in the directories "
+        "of QUARKLINE_PLUGIN_PATH, then in quarkline/ beside the library.",
     .run = run};

@@ -155,10 +155,11 @@ static int run(const cli_options *options)
 
 const cli_command solve_command = {
     .name = "solve",
-    .help = "Solve the Dirac equation: M X = S\vExit status: 0 converged; 1 not converged (the best "
-            "X is still written); 2 bad usage or input.\n\nExample:\n"
-            "  quarkline solve --gauge q.milc --action hisq --mass 0.04 \\\n"
-            "      --source s.npy --out x.npy --tol 1e-10",
+    .help =
+        "Solve the Dirac equation: M X = S\vExit status: 0 converged; 1 not converged (the best "
+        "X is still written); 2 bad usage or input.\n\nExample:\n"
+        "  quarkline solve --gauge q.milc --action hisq --mass 0.04 \\\n"
+        "      --source s.npy --out x.npy --tol 1e-10",
     .options = solve_options,
     .takes_operator = true,
     .run = run};

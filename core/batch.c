@@ -4,7 +4,8 @@
 
 size_t ql_vector_bytes(const ql_batch *batch)
 {
-    return ql_parity_bytes(batch->lattice, (size_t)batch->triples * QL_TRIPLE_BYTES(batch->precision));
+    return ql_parity_bytes(batch->lattice,
+                           (size_t)batch->triples * QL_TRIPLE_BYTES(batch->precision));
 }
 
 ql_batch ql_batch_allocate(const ql_batch *like, ql_precision precision, unsigned members,

@@ -73,8 +73,8 @@ ql_status ql_geometry_plan(ql_geometry *geometry, const int extents[4])
             geometry->pivot = mu;
     }
     QL_REQUIRE(volume <= UINT32_MAX,
-               "lattice %dx%dx%dx%d is too large: a process holds fewer than 2^32 sites", extents[0],
-               extents[1], extents[2], extents[3]);
+               "lattice %dx%dx%dx%d is too large: a process holds fewer than 2^32 sites",
+               extents[0], extents[1], extents[2], extents[3]);
     for (int mu = 0; mu < 4; mu++)
         geometry->reduced[mu] = mu == geometry->pivot ? extents[mu] : extents[mu] / 2;
     geometry->sites = (ql_site)(volume / 2);

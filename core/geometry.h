@@ -6,10 +6,10 @@
 
 typedef struct {
     int extents[4];
-    int pivot;      /* the direction that lanes do not halve */
-    int reduced[4]; /* the extents of the lattice of cells */
-    uint32_t cells; /* of each parity */
-    ql_site sites;  /* likewise */
+    int pivot;                  /* the direction that lanes do not halve */
+    int reduced[4];             /* the extents of the lattice of cells */
+    uint32_t cells;             /* of each parity */
+    ql_site sites;              /* likewise */
     uint32_t *cell_at;          /* by lexicographic index in the lattice of cells */
     uint32_t *lexicographic[2]; /* by site */
 } ql_geometry;

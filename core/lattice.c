@@ -19,7 +19,8 @@ static void fill_table(const ql_geometry *geometry, ql_table table, int parity, 
 
 ql_status ql_lattice_table(ql_lattice *lattice, ql_table table, int parity, const void **out)
 {
-    _Static_assert((int)QL_LEGS == (int)QL_LANES, "every table has as many entries as there are sites");
+    _Static_assert((int)QL_LEGS == (int)QL_LANES,
+                   "every table has as many entries as there are sites");
     void **slot = &lattice->tables[table][parity];
     if (!*slot) {
         const ql_geometry *geometry = &lattice->geometry;

@@ -167,7 +167,8 @@ ql_number ql_half_turns(double turns)
 {
     const double reduced = remainder(turns, 2);
     const ql_number phase = {cos(M_PI * reduced), sin(M_PI * reduced)};
-    return 2 * reduced == round(2 * reduced) ? (ql_number){round(phase.re), round(phase.im)} : phase;
+    return 2 * reduced == round(2 * reduced) ? (ql_number){round(phase.re), round(phase.im)}
+                                             : phase;
 }
 
 ql_status ql_links_apply_phases(ql_links *links, const ql_link_phases *phases)

@@ -92,7 +92,8 @@ static ql_status open_module(const char *name, loaded_plugin *entry)
     } else {
         /* libltdl says "file not found" whatever went wrong; the system loader knows better. */
         const char *why = dlopen(entry->path, RTLD_NOW) ? lt_dlerror() : dlerror();
-        status = QL_FAIL(QL_ERROR_PLUGIN, "plugin '%s': cannot load %s: %s", name, entry->path, why);
+        status =
+            QL_FAIL(QL_ERROR_PLUGIN, "plugin '%s': cannot load %s: %s", name, entry->path, why);
     }
     lt_dlexit();
     return status;

@@ -22,8 +22,10 @@ static inline int ql_next_member(unsigned members, int from)
     return from;
 }
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): the argument is being declared */
 #define QL_FOR_MEMBERS(member, members)                                                            \
     for (int member = ql_next_member(members, 0); (member) < QL_MAX_BATCH;                         \
          (member) = ql_next_member(members, (member) + 1))
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 #endif

@@ -39,7 +39,8 @@ ql_status ql_memory_allocate(ql_lattice *lattice, size_t bytes, void **out)
     if (*out)
         return QL_OK;
     QL_TRY(ql_device_wait(device));
-    return QL_FAIL(QL_ERROR_MEMORY, "out of %s memory: cannot allocate %.1f MB more (%.0f MB in all)",
+    return QL_FAIL(QL_ERROR_MEMORY,
+                   "out of %s memory: cannot allocate %.1f MB more (%.0f MB in all)",
                    device->kind == QL_DEVICE_CPU ? "host" : "GPU", (double)bytes / 1e6,
                    (double)device->memory_bytes / 1e6);
 }

@@ -77,16 +77,16 @@ void ql_hop(const ql_hopping *hopping, unsigned members, const ql_hop_request *r
     const ql_operator *op = hopping->op;
     const ql_batch *out = request->out;
     const bool negate = hopping->dagger && op->fermion.anti_hermitian;
-    ql_hop_arguments arguments = {
-        .out = out->vectors,
-        .in = request->in->vectors,
-        .add = (request->add ? request->add : out)->vectors,
-        .dot = (request->dot ? request->dot : out)->vectors,
-        .factor = negate ? -request->factor : request->factor,
-        .parity = request->parity,
-        .stream = ql_vector_bytes(out) * __builtin_popcount(members) > STREAMING_BYTES,
-        .has_add = request->add != NULL,
-        .has_dot = request->dot != NULL};
+    ql_hop_arguments arguments = {.out = out->vectors,
+                                  .in = request->in->vectors,
+                                  .add = (request->add ? request->add : out)->vectors,
+                                  .dot = (request->dot ? request->dot : out)->vectors,
+                                  .factor = negate ? -request->factor : request->factor,
+                                  .parity = request->parity,
+                                  .stream = ql_vector_bytes(out) * __builtin_popcount(members) >
+                                            STREAMING_BYTES,
+                                  .has_add = request->add != NULL,
+                                  .has_dot = request->dot != NULL};
     for (int term = 0; term < op->fermion.term_count; term++) {
         arguments.steps[term] = op->links[term].steps;
         arguments.links[term] = op->links[term].form[hopping->links].view;

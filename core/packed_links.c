@@ -28,14 +28,15 @@ static ql_status view_in_double(ql_packed_links *packed, const ql_stencil_term *
 static void survey(ql_packed_links *packed, const ql_stencil_term *term)
 {
     const ql_pack_arguments arguments = {.steps = packed->steps,
-.view = packed->form[QL_DOUBLE].view,
+                                         .view = packed->form[QL_DOUBLE].view,
                                          .compressed = term->offers_compression};
     ql_member_sums maxima;
     ql_run(ql_links_lattice(term->links), &(ql_launch){.kernels = QL_OWN_KERNELS,
                                                        .name = "survey_links",
                                                        .arguments = &arguments,
                                                        .members = QL_BOTH_PARITIES,
-.share_links = true, .maximum = true,
+                                                       .share_links = true,
+                                                       .maximum = true,
                                                        .sums = &maxima});
     packed->largest = fmax(maxima.of[QL_EVEN][0], maxima.of[QL_ODD][0]);
     packed->compression_error = fmax(maxima.of[QL_EVEN][1], maxima.of[QL_ODD][1]);

@@ -138,7 +138,8 @@ static ql_status convert(transfer_job *job, bool importing)
         device->operations->copy(device, span, staging, span_bytes, QL_TO_HOST);
     ql_memory_free(job->lattice, staging);
     QL_TRY(ql_wait(job->lattice));
-    return bad_numbers.of[QL_EVEN][0] + bad_numbers.of[QL_ODD][0] > 0 ? name_bad_number(job) : QL_OK;
+    return bad_numbers.of[QL_EVEN][0] + bad_numbers.of[QL_ODD][0] > 0 ? name_bad_number(job)
+                                                                      : QL_OK;
 }
 
 static ql_status transfer(ql_lattice *lattice, const ql_transfer *field, void *host,

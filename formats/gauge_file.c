@@ -47,7 +47,8 @@ static ql_status write_npy(output_file *file, const int extents[4], int colours,
                            size_t bytes)
 {
     QL_TRY(npy_write_header(
-        file, &(npy_shape){7, {extents[3], extents[2], extents[1], extents[0], 4, colours, colours}}));
+        file,
+        &(npy_shape){7, {extents[3], extents[2], extents[1], extents[0], 4, colours, colours}}));
     return output_write(file, links, bytes);
 }
 
@@ -62,8 +63,8 @@ ql_status gauge_file_write(const char *path, const char *format, const int exten
     if (!host)
         return QL_FAIL(QL_ERROR_MEMORY, "out of memory while writing %s", path);
     output_file file = {0};
-    ql_status status =
-        ql_links_export(links, host, (ql_host_layout){.precision = as_milc ? QL_SINGLE : QL_DOUBLE});
+    ql_status status = ql_links_export(
+        links, host, (ql_host_layout){.precision = as_milc ? QL_SINGLE : QL_DOUBLE});
     if (status == QL_OK)
         status = output_open(path, &file);
     if (status == QL_OK)

@@ -54,7 +54,8 @@ static ql_status read_site_list(gauge_file *gauge, const uint32_t *list, size_t 
     memset(positions, -1, volume * sizeof *positions);
     for (size_t record = 0; record < volume; record++) {
         QL_REQUIRE(list[record] < volume && positions[list[record]] < 0,
-                   "%s is damaged: its list of sites does not name each one once", gauge->file.path);
+                   "%s is damaged: its list of sites does not name each one once",
+                   gauge->file.path);
         positions[list[record]] = (int64_t)record;
     }
     gauge->layout.order = QL_ORDER_CUSTOM;
@@ -72,7 +73,7 @@ ql_status milc_read(gauge_file *gauge)
     for (int mu = 0; mu < 4; mu++) {
         gauge->extents[mu] = swapped ? (int32_t)bswap_32(header->extents[mu]) : header->extents[mu];
         QL_REQUIRE(gauge->extents[mu] > 0, "%s is damaged: its extent in %c is %d", file->path,
-                   "xyzt"[mu], gauge->extents[mu]);
+                   "xyzt"[mu], gauge -> extents[mu]);
         volume *= gauge->extents[mu];
     }
     QL_TRY(input_check_size(file, sizeof *header + sizeof(milc_checksums) +
@@ -81,8 +82,8 @@ ql_status milc_read(gauge_file *gauge)
         QL_TRY(input_swap_words(file, sizeof *header, sizeof(uint32_t)));
     const uint32_t *list = (const uint32_t *)(header + 1);
     const milc_checksums *stored = (const milc_checksums *)(list + (listed ? (size_t)volume : 0));
-    const milc_checksums found =
-        checksums_of((const uint32_t *)(stored + 1), (size_t)volume * SITE_BYTES / sizeof(uint32_t));
+    const milc_checksums found = checksums_of((const uint32_t *)(stored + 1),
+                                              (size_t)volume * SITE_BYTES / sizeof(uint32_t));
     QL_REQUIRE(found.sum29 == stored->sum29 && found.sum31 == stored->sum31,
                "%s is damaged: its data has the checksums %08x %08x, but its header says %08x %08x",
                file->path, found.sum29, found.sum31, stored->sum29, stored->sum31);

@@ -81,7 +81,7 @@ static ql_status read_header(const input_file *file, npy_header *header, npy_sha
 static void copy_in_c_order(char *to, const char *from, const npy_shape *shape, size_t count,
                             size_t number_bytes)
 {
-    size_t strides[NPY_MAX_AXES];
+    size_t strides[NPY_MAX_AXES] = {0};
     int index[NPY_MAX_AXES] = {0};
     for (int axis = 0; axis < shape->axes; axis++)
         strides[axis] = axis ? strides[axis - 1] * shape->size[axis - 1] : number_bytes;
@@ -133,9 +133,9 @@ ql_status npy_write_header(output_file *file, const npy_shape *shape)
 {
     enum { START = 10 };
     char header[2 * NPY_SHAPE_TEXT] = MAGIC "\x01", text[NPY_SHAPE_TEXT];
-    int end = START + sprintf(header + START,
-                              "{'descr': '%cc16', 'fortran_order': False, 'shape': %s, }", OWN_ORDER,
-                              npy_shape_text(shape, text));
+    int end =
+        START + sprintf(header + START, "{'descr': '%cc16', 'fortran_order': False, 'shape': %s, }",
+                        OWN_ORDER, npy_shape_text(shape, text));
     while ((end + 1) % ALIGNMENT)
         header[end++] = ' ';
     header[end++] = '\n';

@@ -58,3 +58,6 @@ if(QL_HAVE_CUDA)
     run_on(gpu PROGRAMS library reference
            ENVIRONMENT QUARKLINE_DEVICE=cuda QL_TEST_HARDWARE_IS_OPTIONAL=1)
 endif()
+
+# The install test builds and runs the example; this puts it under the warnings and linters too.
+add_library(example OBJECT ${PROJECT_SOURCE_DIR}/examples/propagator.c)

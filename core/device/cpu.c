@@ -80,7 +80,8 @@ static void *cpu_allocate(ql_device *device, size_t bytes)
             return NULL;
         memory = (char *)made.start + offset % PAGE_BYTES + LINE_BYTES;
     } else {
-        made.mapped_bytes = (bytes + offset + 2UL * HUGE_PAGE_BYTES) / HUGE_PAGE_BYTES * HUGE_PAGE_BYTES;
+        made.mapped_bytes =
+            (bytes + offset + 2UL * HUGE_PAGE_BYTES) / HUGE_PAGE_BYTES * HUGE_PAGE_BYTES;
         made.start = mmap(NULL, made.mapped_bytes, PROT_READ | PROT_WRITE,
                           MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
         if (made.start == MAP_FAILED)

@@ -147,8 +147,8 @@ static uint32_t start(cuda_device *cuda, const void *kernel, const void *argumen
     grid.tiles = divide_up(grid.sites, QL_WARP);
     void *parameters[] = {(void *)arguments, &grid};
     CALL(cuda, cuLaunchKernel, (CUfunction)kernel,
-         divide_up((uint64_t)grid.tiles * grid.members, BLOCK_WARPS), 1, 1, BLOCK_WARPS * QL_WARP, 1,
-         1, 0, cuda->stream, parameters, NULL);
+         divide_up((uint64_t)grid.tiles * grid.members, BLOCK_WARPS), 1, 1, BLOCK_WARPS * QL_WARP,
+         1, 1, 0, cuda->stream, parameters, NULL);
     return grid.tiles;
 }
 

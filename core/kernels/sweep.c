@@ -14,12 +14,10 @@ QL_INLINE void sweep(const ql_sweep_arguments *a, ql_work work, ql_sums *sums)
             values[k] = ql_load_complex(QL_DOUBLE, first, k);
         QL_UNROLLED (k, QL_SWEEP_NUMBERS) {
             if (a->copy) {
-                ql_store_complex(QL_DOUBLE, second, k, values[k],
-                                 false);
+                ql_store_complex(QL_DOUBLE, second, k, values[k], false);
                 continue;
             }
-            const ql_complex sum =
-                ql_add(values[k], ql_load_complex(QL_DOUBLE, second, k));
+            const ql_complex sum = ql_add(values[k], ql_load_complex(QL_DOUBLE, second, k));
             sums->value[0] += sum.re + sum.im;
         }
     }

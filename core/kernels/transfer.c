@@ -16,8 +16,9 @@ QL_INLINE void find_host_sites(const transfer *a, ql_work work, char *sites[QL_W
 QL_INLINE char *locate_part(const transfer *a, ql_work work, int part)
 {
     const void *field = a->field[part].on[work.member];
-    return a->in_triples ? ql_locate_vector(a->field_precision, field, (a->numbers + 2) / 3, work.site)
-                         : ql_locate(QL_DOUBLE, field, a->numbers, work.site);
+    return a->in_triples
+               ? ql_locate_vector(a->field_precision, field, (a->numbers + 2) / 3, work.site)
+               : ql_locate(QL_DOUBLE, field, a->numbers, work.site);
 }
 
 QL_INLINE ql_real read_host(const transfer *a, char *const sites[QL_WIDTH], int index)
@@ -85,10 +86,9 @@ QL_INLINE void export_sites(const transfer *a, ql_work work, ql_sums *sums)
                 const int k = 3 * t + i, index = 2 * (part * a->numbers + k);
                 if (k >= a->numbers)
                     continue;
-                const ql_complex value =
-                    a->in_triples
-                        ? ql_load_triple(a->field_precision, field, t).c[i]
-                        : ql_load_complex(QL_DOUBLE, field, k);
+                const ql_complex value = a->in_triples
+                                             ? ql_load_triple(a->field_precision, field, t).c[i]
+                                             : ql_load_complex(QL_DOUBLE, field, k);
                 write_host(a, sites, index, value.re);
                 write_host(a, sites, index + 1, value.im);
             }

@@ -5,8 +5,7 @@
 
 ql_status ql_cg_begin(ql_krylov *krylov, ql_cg_state *cg, ql_krylov_job *job)
 {
-    ql_status status =
-        ql_krylov_begin(krylov, job, !job->schur.hopping.op->fermion.anti_hermitian);
+    ql_status status = ql_krylov_begin(krylov, job, !job->schur.hopping.op->fermion.anti_hermitian);
     *cg = (ql_cg_state){.p = ql_krylov_vector(krylov, &status)};
     cg->ap = ql_krylov_vector(krylov, &status);
     QL_FOR_MEMBERS (m, krylov->active)

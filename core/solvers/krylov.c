@@ -102,9 +102,12 @@ ql_status ql_krylov_end(ql_krylov *krylov, ql_status status)
         if (krylov->normal)
             apply_adjoint(&job->schur, job->members, job->y, job->y, &krylov->exact_scratch.hop);
     }
-    ql_batch *owned[] = {&krylov->x,           &krylov->r,
-                         &krylov->exact_r,     &krylov->scratch.hop,
-                         &krylov->scratch.normal, &krylov->exact_scratch.hop,
+    ql_batch *owned[] = {&krylov->x,
+                         &krylov->r,
+                         &krylov->exact_r,
+                         &krylov->scratch.hop,
+                         &krylov->scratch.normal,
+                         &krylov->exact_scratch.hop,
                          &krylov->exact_scratch.normal};
     for (size_t i = 0; i < sizeof owned / sizeof owned[0]; i++)
         ql_batch_free(owned[i]);
@@ -138,7 +141,8 @@ void ql_krylov_travel(ql_krylov *krylov, int member, double alpha, double direct
 {
     ql_drift_watch *watch = &krylov->watch[member];
     watch->travelled += alpha * direction_norm;
-    /* Until an update measures it, the rate is the rounding error of A, whose size 1 / alpha shows. */
+    /* Until an update measures it, the rate is the rounding error of A, whose size 1 / alpha shows.
+     */
     if (!watch->rate_measured)
         watch->drift_rate = fmax(watch->drift_rate, modes[krylov->job->inner].rounding / alpha);
 }

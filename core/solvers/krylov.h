@@ -41,9 +41,9 @@ typedef struct {
 /* What has happened since the last reliable update, to tell when the next is due. */
 typedef struct {
     int iterations;
-    double peak2; /* the largest |r|^2 */
-    double travelled;   /* the lengths of the steps added to x, if the method knows them */
-    double drift_rate;  /* of r from the true residual, for each unit travelled */
+    double peak2;      /* the largest |r|^2 */
+    double travelled;  /* the lengths of the steps added to x, if the method knows them */
+    double drift_rate; /* of r from the true residual, for each unit travelled */
     bool rate_measured;
 } ql_drift_watch;
 

@@ -42,8 +42,8 @@ static ql_member_sums reduce(ql_vector_operation operation, unsigned parities, u
 
 void ql_unit_scale(const ql_parity_pair *b, unsigned parities, unsigned members, double *scale)
 {
-    const ql_member_sums largest =
-        reduce((ql_vector_operation){.kernel = "largest", .maximum = true}, parities, members, b, b);
+    const ql_member_sums largest = reduce(
+        (ql_vector_operation){.kernel = "largest", .maximum = true}, parities, members, b, b);
     QL_FOR_MEMBERS (m, members) {
         const double part = largest.of[m][0];
         scale[m] = part > 0 ? ldexp(1, -ilogb(fmin(fmax(part, DBL_MIN), 1 / DBL_MIN))) : 0;

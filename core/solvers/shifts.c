@@ -60,7 +60,8 @@ static void describe_groups(const shifted_solve *solve, double norm, ql_shifted_
 {
     const ql_shifts *shifts = solve->shifts;
     for (int g = 0; g < group_count(solve); g++) {
-        groups[g] = (ql_shifted_systems){.members = members_of(solve, g), .y = solutions_of(solve, g)};
+        groups[g] =
+            (ql_shifted_systems){.members = members_of(solve, g), .y = solutions_of(solve, g)};
         QL_FOR_MEMBERS (m, groups[g].members) {
             const int shift = g * QL_MAX_BATCH + m;
             groups[g].offset[m] = shifts->shifts[shift] - shifts->shifts[solve->smallest];

@@ -46,8 +46,9 @@ ql_status ql_solve_fields(const ql_solver *solver, ql_sites sites, ql_field *x, 
         QL_FOR_MEMBERS (m, problem.members) {
             problem.target[m] = target;
             problem.result[m] = &results[first + m];
-            results[first + m] = (ql_solve_result){
-                .method = problem.options.method, .inner_precision = problem.options.inner_precision};
+            results[first + m] =
+                (ql_solve_result){.method = problem.options.method,
+                                  .inner_precision = problem.options.inner_precision};
         }
         QL_TRY(ql_refine(&problem));
     }

@@ -76,7 +76,8 @@ typedef struct ql_links ql_links;
 QL_API ql_status ql_links_create(ql_lattice *lattice, int colours, ql_links **out);
 QL_API void ql_links_destroy(ql_links *links);
 
-/* Takes the matrices as they are. A NaN or infinity is refused, and the links are then undefined. */
+/* Takes the matrices as they are. A NaN or infinity is refused, and the links are then undefined.
+ */
 QL_API ql_status ql_links_import(ql_links *links, const void *host, ql_host_layout layout);
 QL_API ql_status ql_links_export(const ql_links *links, void *host, ql_host_layout layout);
 

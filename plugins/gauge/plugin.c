@@ -95,4 +95,5 @@ static const ql_gauge_interface gauge = {plaquette, polyakov_loop, kinetic_energ
 static const ql_interface interfaces[] = {{"gauge", &gauge}, {0}};
 
 const ql_plugin quarkline_plugin = {QL_PLUGIN_MAGIC, QL_PLUGIN_ABI, "gauge",
-                                    "heat bath, reunitarisation and gauge measurements", interfaces};
+                                    "heat bath, reunitarisation and gauge measurements",
+                                    interfaces};

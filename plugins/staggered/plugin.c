@@ -109,7 +109,8 @@ static ql_status describe_hisq(const ql_setting *settings, ql_fermion *out)
         {"phases", QL_SETTING_TEXT, false},
 
 static const ql_setting_rule one_link_rules[] = {THIN_LINK_RULES{0}};
-static const ql_setting_rule asqtad_rules[] = {THIN_LINK_RULES{"u0", QL_SETTING_NUMBERS, false}, {0}};
+static const ql_setting_rule asqtad_rules[] = {THIN_LINK_RULES{"u0", QL_SETTING_NUMBERS, false},
+                                               {0}};
 static const ql_setting_rule hisq_rules[] = {
     THIN_LINK_RULES{"naik-epsilon", QL_SETTING_NUMBERS, false}, {0}};
 static const ql_setting_rule given_rules[] = {

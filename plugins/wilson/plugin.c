@@ -34,5 +34,5 @@ static const ql_setting_rule rules[] = {
 static const ql_action wilson = {rules, describe};
 static const ql_interface interfaces[] = {{"action/wilson", &wilson}, {0}};
 
-const ql_plugin quarkline_plugin = {QL_PLUGIN_MAGIC, QL_PLUGIN_ABI, "wilson",
-                                    "the Wilson action", interfaces};
+const ql_plugin quarkline_plugin = {QL_PLUGIN_MAGIC, QL_PLUGIN_ABI, "wilson", "the Wilson action",
+                                    interfaces};

@@ -22,40 +22,51 @@ static naive_operator save_problem(recipe how, const char *source_shape, int cou
 
 static naive_operator save_wilson(number **source)
 {
-    return save_problem((recipe){"wilson", -0.2, {0, 0, 0, 1}, NULL, NULL}, "(2, 6, 4, 2, 4, 3)", 1, source);
+    return save_problem((recipe){"wilson", -0.2, {0, 0, 0, 1}, NULL, NULL}, "(2, 6, 4, 2, 4, 3)", 1,
+                        source);
 }
 
 Test(command, apply_follows_its_options_and_loads_one_plugin)
 {
     number *s = NULL;
-    naive_operator op = save_problem((recipe){"wilson", 1 / 0.24 - 4, {0.2, -0.4, 0, 1}, NULL, NULL},
-                                     "(2, 6, 4, 2, 4, 3)", 1, &s);
+    naive_operator op =
+        save_problem((recipe){"wilson", 1 / 0.24 - 4, {0.2, -0.4, 0, 1}, NULL, NULL},
+                     "(2, 6, 4, 2, 4, 3)", 1, &s);
     outcome run = SUCCEEDS("quarkline apply --gauge u.npy --action wilson --kappa 0.12 --dagger "
                            "--boundary 0.2,-0.4,0,1 --source s.npy --out r.npy --json");
     cr_expect_str_eq(text_at(run.json, "plugins"), "[\"wilson\"]");
-    BELOW(relative_error(vector_length(&op), load_array("r.npy", "(2, 6, 4, 2, 4, 3)", NULL), naive_apply(&op, true, s)), 1e-14);
+    BELOW(relative_error(vector_length(&op), load_array("r.npy", "(2, 6, 4, 2, 4, 3)", NULL),
+                         naive_apply(&op, true, s)),
+          1e-14);
 
-    op = save_problem((recipe){"asqtad", -0.1, {0, 0, 0, 1}, "tifr", NULL}, "(1, 2, 6, 4, 2, 3)", 1, &s);
+    op = save_problem((recipe){"asqtad", -0.1, {0, 0, 0, 1}, "tifr", NULL}, "(1, 2, 6, 4, 2, 3)", 1,
+                      &s);
     run = SUCCEEDS("quarkline apply --gauge u.npy --action asqtad --mass -0.1 --phases tifr "
                    "--source s.npy --out s.npy --json");
     cr_expect_str_eq(text_at(run.json, "plugins"), "[\"staggered\"]");
-    BELOW(relative_error(vector_length(&op), load_array("s.npy", "(1, 2, 6, 4, 2, 3)", NULL), naive_apply(&op, false, s)), 1e-14);
+    BELOW(relative_error(vector_length(&op), load_array("s.npy", "(1, 2, 6, 4, 2, 3)", NULL),
+                         naive_apply(&op, false, s)),
+          1e-14);
 }
 
 Test(command, solve_reports_the_worst_true_residual_of_a_batch)
 {
     number *s = NULL;
-    const naive_operator op = save_problem((recipe){"hisq", 0.1, {0, 0, 0, 1}, NULL, NULL}, "(3, 2, 6, 4, 2, 3)", 3, &s);
-    const outcome run = SUCCEEDS("quarkline solve " HISQ " --mass 0.1 --source s.npy --out x.npy --tol 1e-9 --json");
+    const naive_operator op =
+        save_problem((recipe){"hisq", 0.1, {0, 0, 0, 1}, NULL, NULL}, "(3, 2, 6, 4, 2, 3)", 3, &s);
+    const outcome run = SUCCEEDS("quarkline solve " HISQ
+                                 " --mass 0.1 --source s.npy --out x.npy --tol 1e-9 --json");
     const number *x = load_array("x.npy", "(3, 2, 6, 4, 2, 3)", NULL);
     const size_t length = vector_length(&op);
     double worst = 0;
     for (int i = 0; i < 3; i++)
-        worst = fmax(worst, relative_error(length, naive_apply(&op, false, x + i * length), s + i * length));
+        worst = fmax(
+            worst, relative_error(length, naive_apply(&op, false, x + i * length), s + i * length));
     BELOW(worst, 1e-9);
     BELOW(fabs(number_at(run.json, "true_residual") - worst), 1e-14);
     cr_expect_str_eq(text_at(run.json, "converged"), "true");
-    cr_expect(number_at(run.json, "iterations") > 10 && strstr("cpu cuda", text_at(run.json, "device")));
+    cr_expect(number_at(run.json, "iterations") > 10 &&
+              strstr("cpu cuda", text_at(run.json, "device")));
     const json_t *seconds = json_object_get(run.json, "seconds");
     cr_expect(number_at(seconds, "setup") > 0 && number_at(seconds, "solve") > 0);
 }
@@ -63,23 +74,28 @@ Test(command, solve_reports_the_worst_true_residual_of_a_batch)
 Test(command, solve_puts_shifts_on_a_leading_axis)
 {
     number *s = NULL;
-    const naive_operator op = save_problem((recipe){"hisq", 0, {0, 0, 0, 1}, NULL, NULL}, "(2, 2, 6, 4, 2, 3)", 2, &s);
+    const naive_operator op =
+        save_problem((recipe){"hisq", 0, {0, 0, 0, 1}, NULL, NULL}, "(2, 2, 6, 4, 2, 3)", 2, &s);
     const double shifts[] = {0.5, 0.01, 2};
     SUCCEEDS("quarkline solve " HISQ " --shifts 0.5,0.01,2 --source s.npy --out x.npy");
     const number *x = load_array("x.npy", "(3, 2, 2, 6, 4, 2, 3)", NULL);
     const size_t length = vector_length(&op);
     for (int i = 0; i < 6; i++)
-        BELOW(relative_error(length, naive_schur(&op, false, shifts[i / 2], x + i * length), on_parity(&op, 0, s + i % 2 * length)), 1e-10);
+        BELOW(relative_error(length, naive_schur(&op, false, shifts[i / 2], x + i * length),
+                             on_parity(&op, 0, s + i % 2 * length)),
+              1e-10);
 }
 
 Test(command, solve_writes_its_best_and_exits_1_at_the_limit)
 {
     number *s = NULL;
     const naive_operator op = save_wilson(&s);
-    const outcome run = shell("quarkline solve " WILSON " --source s.npy --out x.npy --max-iterations 2 --json");
+    const outcome run =
+        shell("quarkline solve " WILSON " --source s.npy --out x.npy --max-iterations 2 --json");
     cr_expect(run.status == 1 && strstr(run.errors, "not converged"));
     cr_expect_str_eq(text_at(run.json, "converged"), "false");
-    const double residual = relative_error(vector_length(&op), naive_apply(&op, false, load_array("x.npy", NULL, NULL)), s);
+    const double residual = relative_error(
+        vector_length(&op), naive_apply(&op, false, load_array("x.npy", NULL, NULL)), s);
     BELOW(fabs(number_at(run.json, "true_residual") - residual), 1e-14);
     BELOW(residual, 0.5);
 }
@@ -89,8 +105,9 @@ Test(command, shows_progress_only_on_a_terminal)
     number *s = NULL;
     save_wilson(&s);
     cr_expect(!strstr(SUCCEEDS("quarkline solve " WILSON).output, "\r"));
-    cr_expect(strstr(SUCCEEDS("script -qec 'quarkline solve " WILSON "' /dev/null </dev/null").output,
-                     "iteration 1, residual"));
+    cr_expect(
+        strstr(SUCCEEDS("script -qec 'quarkline solve " WILSON "' /dev/null </dev/null").output,
+               "iteration 1, residual"));
 }
 
 Test(command, refuses_bad_usage_and_leaves_the_output_alone)
@@ -117,7 +134,8 @@ Test(command, refuses_bad_usage_and_leaves_the_output_alone)
         {"solve " HISQ " --kappa 0.1", "--kappa does not apply"},
         {"solve " HISQ " --shifts 0.1,-2", "not negative"},
         {"solve " HISQ " --shifts 0.1 --mass 1", "takes the place"},
-        {"solve " HISQ " --mass 1 --source s.npy", "(2, 6, 4, 2, 4, 3), but this action and lattice need (2, 6, 4, 2, 3)"},
+        {"solve " HISQ " --mass 1 --source s.npy",
+         "(2, 6, 4, 2, 4, 3), but this action and lattice need (2, 6, 4, 2, 3)"},
         {"solve --gauge u.npy --action wilson --shifts 1", "staggered"},
         {"solve --gauge u.npy --action overlap --mass 1", "unknown action 'overlap'"},
         {"solve --gauge s.npy --action hisq --mass 1", "links need (T, Z, Y, X, 4, N, N)"},
@@ -130,10 +148,13 @@ Test(command, refuses_bad_usage_and_leaves_the_output_alone)
         {"melt", "unknown command 'melt'"}};
     for (size_t i = 0; i < sizeof cases / sizeof cases[0]; i++)
         expect_refusal(shell("quarkline %s --out x.npy --json", cases[i][0]), cases[i][1]);
-    expect_refusal(shell("quarkline solve " WILSON " --out nowhere/x.npy"), "cannot write nowhere/x.npy");
-    expect_refusal(shell("ulimit -f 4; quarkline solve " WILSON " --out x.npy"), "cannot write x.npy");
+    expect_refusal(shell("quarkline solve " WILSON " --out nowhere/x.npy"),
+                   "cannot write nowhere/x.npy");
+    expect_refusal(shell("ulimit -f 4; quarkline solve " WILSON " --out x.npy"),
+                   "cannot write x.npy");
     cr_expect_str_eq(read_file("x.npy", NULL), "kept");
-    cr_expect_str_eq(SUCCEEDS("ls -A | tr '\\n' ' '").output, ".errors .output nan.npy odd.npy s.npy u.npy x.npy ");
+    cr_expect_str_eq(SUCCEEDS("ls -A | tr '\\n' ' '").output,
+                     ".errors .output nan.npy odd.npy s.npy u.npy x.npy ");
 }
 
 Test(command, writes_through_links_and_pipes_without_replacing_them)
@@ -150,13 +171,17 @@ Test(command, writes_through_links_and_pipes_without_replacing_them)
 Test(command, generate_is_repeatable_and_info_reads_both_formats)
 {
     const char *generate = "quarkline generate --lattice 4x6x2x4 --beta 5.8 --sweeps 5 --json";
-    const double plaquette = number_at(SUCCEEDS("%s --seed 9 --out a.npy", generate).json, "plaquette");
-    SUCCEEDS("%s --seed 9 --out a.milc && %s --seed 9 --out b.npy && cmp a.npy b.npy", generate, generate);
-    cr_expect_neq(number_at(SUCCEEDS("%s --seed 10 --out c.npy", generate).json, "plaquette"), plaquette);
+    const double plaquette =
+        number_at(SUCCEEDS("%s --seed 9 --out a.npy", generate).json, "plaquette");
+    SUCCEEDS("%s --seed 9 --out a.milc && %s --seed 9 --out b.npy && cmp a.npy b.npy", generate,
+             generate);
+    cr_expect_neq(number_at(SUCCEEDS("%s --seed 10 --out c.npy", generate).json, "plaquette"),
+                  plaquette);
     load_array("a.npy", "(4, 2, 6, 4, 4, 3, 3)", NULL);
     const char *formats[] = {"npy", "milc"};
     for (int i = 0; i < 2; i++) {
-        const json_t *info = SUCCEEDS("cp a.%s config && quarkline info config --json", formats[i]).json;
+        const json_t *info =
+            SUCCEEDS("cp a.%s config && quarkline info config --json", formats[i]).json;
         cr_expect_str_eq(text_at(info, "format"), formats[i]);
         cr_expect_str_eq(text_at(info, "lattice"), "[4,6,2,4]");
         cr_expect_eq(number_at(info, "colours"), 3);
@@ -166,11 +191,16 @@ Test(command, generate_is_repeatable_and_info_reads_both_formats)
 
 Test(command, bench_reports_consistent_figures)
 {
-    const json_t *report = SUCCEEDS("quarkline bench --lattice 4x4x4x4 --action wilson --batch 1 --device cpu --json").json;
+    const json_t *report =
+        SUCCEEDS("quarkline bench --lattice 4x4x4x4 --action wilson --batch 1 --device cpu --json")
+            .json;
     const json_t *rows = json_object_get(report, "kernels"), *single = json_array_get(rows, 2);
     cr_assert_eq(json_array_size(rows), 6);
     cr_expect_str_eq(text_at(single, "precision"), "single");
     const double seconds = number_at(single, "seconds");
     BELOW(fabs(number_at(single, "gflops") * 1e9 * seconds / (1320 * 128) - 1), 1e-12);
-    BELOW(fabs(number_at(single, "bandwidth_share") * number_at(report, "bandwidth") * seconds / (576 * 128) - 1), 1e-12);
+    BELOW(fabs(number_at(single, "bandwidth_share") * number_at(report, "bandwidth") * seconds /
+                   (576 * 128) -
+               1),
+          1e-12);
 }

@@ -6,7 +6,8 @@
 static void install(void)
 {
     enter_scratch_directory();
-    SUCCEEDS("'%s' --install '%s' --prefix \"$PWD/first\" && mv first moved", CMAKE_PROGRAM, BUILD_DIRECTORY);
+    SUCCEEDS("'%s' --install '%s' --prefix \"$PWD/first\" && mv first moved", CMAKE_PROGRAM,
+             BUILD_DIRECTORY);
     SUCCEEDS("moved/bin/quarkline generate --lattice 2x2x4x4 --beta 6 --sweeps 2 --out u.npy");
 }
 
@@ -14,7 +15,8 @@ TestSuite(install, .init = install, .fini = leave_scratch_directory);
 
 Test(install, lists_its_plugins)
 {
-    const json_t *plugins = json_object_get(SUCCEEDS("moved/bin/quarkline plugins --json").json, "plugins");
+    const json_t *plugins =
+        json_object_get(SUCCEEDS("moved/bin/quarkline plugins --json").json, "plugins");
     const char *names[] = {"gauge", "staggered", "wilson"};
     cr_assert_eq(json_array_size(plugins), 3);
     for (int i = 0; i < 3; i++) {
@@ -27,7 +29,8 @@ Test(install, lists_its_plugins)
 
 Test(install, needs_only_the_plugin_in_use_and_names_a_missing_one)
 {
-    SUCCEEDS("mkdir extra && mv moved/lib/quarkline/*wilson* extra && rm moved/lib/quarkline/*gauge*");
+    SUCCEEDS(
+        "mkdir extra && mv moved/lib/quarkline/*wilson* extra && rm moved/lib/quarkline/*gauge*");
     SUCCEEDS(SOLVE "hisq");
     const outcome run = shell("QUARKLINE_PLUGIN_PATH=/no/such/place " SOLVE "wilson");
     expect_refusal(run, "plugin 'wilson' not found");
@@ -55,9 +58,10 @@ Test(install, says_why_a_plugin_cannot_load)
 
 Test(install, builds_the_example)
 {
-    const outcome run = SUCCEEDS("'%s' -std=c99 '%s/examples/propagator.c' -Imoved/include -Lmoved/lib "
-                                 "-lquarkline -Wl,-rpath,\"$PWD/moved/lib\" && ./a.out",
-                                 C_COMPILER, SOURCE_DIRECTORY);
+    const outcome run =
+        SUCCEEDS("'%s' -std=c99 '%s/examples/propagator.c' -Imoved/include -Lmoved/lib "
+                 "-lquarkline -Wl,-rpath,\"$PWD/moved/lib\" && ./a.out",
+                 C_COMPILER, SOURCE_DIRECTORY);
     cr_expect(strstr(run.output, "converged"), "%s", run.output);
 }
 
@@ -68,8 +72,9 @@ Test(install, links_as_milc_does)
                           "QudaInitArgs_t args = {QUDA_SUMMARIZE, {n, one, 0}};\n"
                           "qudaInit(args); qudaFinalize(); return 0; }\n";
     write_file("client.c", program, strlen(program));
-    const outcome run = SUCCEEDS("home=\"$PWD/moved/lib/quarkline/milc\"; '%s' -std=c99 -Wall client.c "
-                                 "-I\"$home/include\" -L\"$home/lib\" -Wl,-rpath,\"$home/lib\" -lquda && ./a.out",
-                                 C_COMPILER);
+    const outcome run =
+        SUCCEEDS("home=\"$PWD/moved/lib/quarkline/milc\"; '%s' -std=c99 -Wall client.c "
+                 "-I\"$home/include\" -L\"$home/lib\" -Wl,-rpath,\"$home/lib\" -lquda && ./a.out",
+                 C_COMPILER);
     cr_expect(strstr(run.output, "Quarkline"));
 }

@@ -30,7 +30,8 @@ Test(lattice, runs_where_the_environment_says)
     if (!device)
         cr_skip_test("no device was named");
     ql_lattice *lattice = make_lattice((box){{2, 2, 2, 2}});
-    cr_expect_eq(ql_lattice_device(lattice), strcmp(device, "cuda") ? QL_DEVICE_CPU : QL_DEVICE_CUDA);
+    cr_expect_eq(ql_lattice_device(lattice),
+                 strcmp(device, "cuda") ? QL_DEVICE_CPU : QL_DEVICE_CUDA);
     cr_expect(!isa || strstr(ql_lattice_device_description(lattice), isa));
     ql_lattice_destroy(lattice);
 }
@@ -54,9 +55,11 @@ static bool create_solve_destroy(const int extents[4], const number *source)
     ql_field *x = NULL, *b = NULL;
     ql_solve_result result = {0};
     const bool failed =
-        ql_lattice_create(extents, QL_DEVICE_AUTO, &lattice) || ql_links_create(lattice, 3, &links) ||
+        ql_lattice_create(extents, QL_DEVICE_AUTO, &lattice) ||
+        ql_links_create(lattice, 3, &links) ||
         ql_operator_create(lattice, "staggered",
-                           (ql_setting[]){{"links", .links = links}, {"mass", .value = {2}}, {0}}, &op) ||
+                           (ql_setting[]){{"links", .links = links}, {"mass", .value = {2}}, {0}},
+                           &op) ||
         ql_solver_create(op, NULL, &solver) ||
         ql_field_create(lattice, ql_operator_field_shape(op), &x) ||
         ql_field_create(lattice, ql_operator_field_shape(op), &b) ||

@@ -5,7 +5,8 @@
 
 static recipe random_recipe(const char *action)
 {
-    return (recipe){action, 0.3 * uniform(), {uniform(), uniform(), uniform(), uniform()}, NULL, NULL};
+    return (recipe){
+        action, 0.3 * uniform(), {uniform(), uniform(), uniform(), uniform()}, NULL, NULL};
 }
 
 static void expect_naive_result(fixture *f)
@@ -15,8 +16,10 @@ static void expect_naive_result(fixture *f)
         const number *expected = naive_apply(&f->naive, dagger, in);
         for (ql_precision precision = QL_DOUBLE; precision <= QL_HALF; precision++) {
             ql_field *out = make_field(f, QL_ALL_SITES, precision, 1, NULL);
-            OK(ql_operator_apply(f->op, dagger, out, make_field(f, QL_ALL_SITES, precision, 1, in)));
-            BELOW(relative_error(f->length, vector_of(f, out, 0), expected), tolerance_of[precision]);
+            OK(ql_operator_apply(f->op, dagger, out,
+                                 make_field(f, QL_ALL_SITES, precision, 1, in)));
+            BELOW(relative_error(f->length, vector_of(f, out, 0), expected),
+                  tolerance_of[precision]);
         }
     }
     destroy_fixture(f);
@@ -84,18 +87,20 @@ static void expect_batch_results(fixture *f, ql_precision precision, int parity,
     const double shift = f->naive.diagonal * f->naive.diagonal;
     ql_field *hopped = make_field(f, QL_ALL_SITES, precision, COUNT, add);
     ql_field *schur = make_field(f, parity, precision, COUNT, in);
-    OK(ql_operator_hop(f->op, dagger, parity, hopped, -0.7, make_field(f, 1 - parity, precision, COUNT, in),
-                       1.5, hopped));
+    OK(ql_operator_hop(f->op, dagger, parity, hopped, -0.7,
+                       make_field(f, 1 - parity, precision, COUNT, in), 1.5, hopped));
     OK(ql_operator_schur(f->op, dagger, parity, schur, schur));
     for (int index = 0; index < COUNT; index++) {
         const number *own_in = in + index * f->length, *own_add = add + index * f->length;
         const number *change =
             sum_of(f->length, -0.7, naive_hop(&f->naive, dagger, own_in), 0.5, own_add);
-        BELOW(relative_error(f->length, vector_of(f, hopped, index),
-                             sum_of(f->length, 1, own_add, 1, on_parity(&f->naive, parity, change))),
-              tolerance_of[precision]);
-        BELOW(relative_error(f->length, vector_of(f, schur, index),
-                             naive_schur(&f->naive, dagger, shift, on_parity(&f->naive, parity, own_in))),
+        BELOW(
+            relative_error(f->length, vector_of(f, hopped, index),
+                           sum_of(f->length, 1, own_add, 1, on_parity(&f->naive, parity, change))),
+            tolerance_of[precision]);
+        BELOW(relative_error(
+                  f->length, vector_of(f, schur, index),
+                  naive_schur(&f->naive, dagger, shift, on_parity(&f->naive, parity, own_in))),
               2 * tolerance_of[precision]);
     }
 }
@@ -147,7 +152,8 @@ static number *chirally_flipped(const fixture *f, const number *in)
 {
     number *out = allocate(f->length, sizeof *out);
     for (size_t i = 0; i < f->length; i++) {
-        const bool flip = f->naive.spins == 4 ? i % 12 >= 6 : parity_of(f->naive.lattice, (int)i / 3);
+        const bool flip =
+            f->naive.spins == 4 ? i % 12 >= 6 : parity_of(f->naive.lattice, (int)i / 3);
         out[i] = flip ? -in[i] : in[i];
     }
     return out;
@@ -159,9 +165,11 @@ Test(operator, is_gamma5_hermitian_and_dagger_is_the_adjoint)
         fixture f = make_bare_fixture(awkward, random_recipe(all_actions[action]));
         const number *x = random_numbers(f.length), *y = random_numbers(f.length);
         const number *adjoint_y = applied(&f, true, y);
-        BELOW(cabs(dot_product(f.length, y, applied(&f, false, x)) - dot_product(f.length, adjoint_y, x)),
+        BELOW(cabs(dot_product(f.length, y, applied(&f, false, x)) -
+                   dot_product(f.length, adjoint_y, x)),
               1e-14 * (double)f.length);
-        BELOW(relative_error(f.length, chirally_flipped(&f, applied(&f, false, chirally_flipped(&f, y))),
+        BELOW(relative_error(f.length,
+                             chirally_flipped(&f, applied(&f, false, chirally_flipped(&f, y))),
                              adjoint_y),
               1e-14);
         destroy_fixture(&f);
@@ -221,7 +229,8 @@ Test(operator, keeps_its_links_when_the_caller_changes_them)
 
 Test(operator, refuses_bad_settings)
 {
-    ql_lattice *lattice = make_lattice((box){{2, 2, 2, 2}}), *other = make_lattice((box){{2, 2, 2, 2}});
+    ql_lattice *lattice = make_lattice((box){{2, 2, 2, 2}}),
+               *other = make_lattice((box){{2, 2, 2, 2}});
     ql_links *links = make_links(lattice, NULL), *none = NULL;
     ql_operator *op = NULL;
     const struct {
@@ -239,9 +248,11 @@ Test(operator, refuses_bad_settings)
                  {"hisq", {.name = "phases"}, "needs text"}};
     for (size_t i = 0; i < sizeof cases / sizeof cases[0]; i++)
         REFUSED(ql_operator_create(lattice, cases[i].action,
-                                   (ql_setting[]){{"links", .links = links}, cases[i].setting, {0}}, &op),
+                                   (ql_setting[]){{"links", .links = links}, cases[i].setting, {0}},
+                                   &op),
                 cases[i].message);
-    REFUSED(ql_operator_create(lattice, "hisq", (ql_setting[]){{0}}, &op), "needs the setting 'links'");
+    REFUSED(ql_operator_create(lattice, "hisq", (ql_setting[]){{0}}, &op),
+            "needs the setting 'links'");
     REFUSED(ql_operator_create(other, "hisq", (ql_setting[]){{"links", .links = links}, {0}}, &op),
             "another lattice");
     REFUSED(ql_links_create(lattice, 4, &none), "4 colours");
@@ -258,12 +269,16 @@ Test(operator, refuses_fields_that_do_not_fit)
     ql_field *good = make_field(&f, QL_ALL_SITES, QL_DOUBLE, 1, NULL);
     REFUSED(ql_operator_apply(f.op, false, good, good), "in place");
     REFUSED(ql_operator_apply(other.op, false, good, good), "another lattice");
-    REFUSED(ql_operator_apply(f.op, false, good, make_field(&f, QL_ODD, QL_DOUBLE, 1, NULL)), "only the odd");
-    REFUSED(ql_operator_apply(f.op, false, good, make_field(&f, QL_ALL_SITES, QL_HALF, 1, NULL)), "precision");
-    REFUSED(ql_operator_apply(f.op, false, good, make_field(&f, QL_ALL_SITES, QL_DOUBLE, 2, NULL)), "1 and 2");
+    REFUSED(ql_operator_apply(f.op, false, good, make_field(&f, QL_ODD, QL_DOUBLE, 1, NULL)),
+            "only the odd");
+    REFUSED(ql_operator_apply(f.op, false, good, make_field(&f, QL_ALL_SITES, QL_HALF, 1, NULL)),
+            "precision");
+    REFUSED(ql_operator_apply(f.op, false, good, make_field(&f, QL_ALL_SITES, QL_DOUBLE, 2, NULL)),
+            "1 and 2");
     REFUSED(ql_operator_schur(f.op, false, QL_ALL_SITES, good, good), "parity");
     f.naive.spins = 1;
-    REFUSED(ql_operator_apply(f.op, false, good, make_field(&f, QL_ALL_SITES, QL_DOUBLE, 1, NULL)), "1 spins");
+    REFUSED(ql_operator_apply(f.op, false, good, make_field(&f, QL_ALL_SITES, QL_DOUBLE, 1, NULL)),
+            "1 spins");
     destroy_fixture(&f);
     destroy_fixture(&other);
 }

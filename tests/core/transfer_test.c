@@ -10,14 +10,15 @@ static int64_t *positions_of(box shape, ql_site_order order)
     int64_t *positions = allocate(volume, sizeof *positions);
     for (int site = 0; site < volume; site++)
         positions[site] = order == QL_ORDER_LEXICOGRAPHIC ? site
-                          : order == QL_ORDER_EVEN_ODD ? (site + parity_of(shape, site) * volume) / 2
-                                                       : 2 * (volume - site);
+                          : order == QL_ORDER_EVEN_ODD
+                              ? (site + parity_of(shape, site) * volume) / 2
+                              : 2 * (volume - site);
     return positions;
 }
 
 /* Lays out by hand the sites of a lexicographic array, which must hold exact floats. */
-static char *laid_out(box shape, ql_sites sites, int reals, const double *data, ql_host_layout layout,
-                      size_t *bytes)
+static char *laid_out(box shape, ql_sites sites, int reals, const double *data,
+                      ql_host_layout layout, size_t *bytes)
 {
     const size_t real_bytes = layout.precision == QL_DOUBLE ? 8 : 4;
     const size_t stride = layout.site_stride ? layout.site_stride : reals * real_bytes;
@@ -120,7 +121,8 @@ Test(transfer, names_the_site_of_a_bad_number)
             "NaN in the vector at site x=1 y=3 z=5 t=0");
     OK(ql_field_import(make_field(&f, QL_EVEN, QL_DOUBLE, 1, NULL), 0, data, packed));
     data[3 * site + 2] = 1e300;
-    REFUSED(ql_field_import(make_field(&f, QL_ODD, QL_HALF, 1, NULL), 0, data, packed), "too large");
+    REFUSED(ql_field_import(make_field(&f, QL_ODD, QL_HALF, 1, NULL), 0, data, packed),
+            "too large");
     matrix *host = random_links(shape, 1);
     host[4 * site + 3].e[2][2] = -INFINITY;
     ql_links *links = make_links(f.lattice, NULL);
@@ -139,7 +141,8 @@ Test(transfer, refuses_bad_layouts_and_shapes)
     REFUSED(ql_field_import(field, 0, NULL, (ql_host_layout){0}), "NULL");
     REFUSED(ql_field_export(field, 0, data, (ql_host_layout){.site_stride = 40}), "at least 48");
     REFUSED(ql_field_export(field, 0, data, (ql_host_layout){.precision = QL_HALF}), "single");
-    REFUSED(ql_field_export(field, 0, data, (ql_host_layout){.order = QL_ORDER_CUSTOM}), "positions");
+    REFUSED(ql_field_export(field, 0, data, (ql_host_layout){.order = QL_ORDER_CUSTOM}),
+            "positions");
     REFUSED(ql_field_export(field, 0, data, (ql_host_layout){0, QL_ORDER_CUSTOM, 0, positions}),
             "positions[0] is -1");
     REFUSED(ql_field_create(f.lattice, (ql_field_shape){1, 3, 0, 0, 0}, &none), "at least one");

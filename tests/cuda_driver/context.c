@@ -14,10 +14,8 @@ long setting(const char *name, long fallback)
     return text ? strtol(text, NULL, 10) : fallback;
 }
 
-void require(bool condition, const char *what)
+void stop(const char *what)
 {
-    if (condition)
-        return;
     fprintf(stderr, "emulated CUDA driver: %s\n", what);
     abort();
 }
@@ -34,7 +32,7 @@ CUresult cuInit(unsigned Flags)
 
 CUresult cuGetErrorString(CUresult error, const char **pStr)
 {
-    *pStr = error == CUDA_ERROR_LAUNCH_FAILED        ? "unspecified launch failure"
+    *pStr = error == CUDA_ERROR_LAUNCH_FAILED       ? "unspecified launch failure"
             : error == CUDA_ERROR_NO_BINARY_FOR_GPU ? "no kernel image for this device"
                                                     : "invalid use of the emulated driver";
     return CUDA_SUCCESS;

@@ -1,6 +1,6 @@
 /* A stand-in for libcuda.so.1 that runs beneath the real CUDA back end. It is stricter than a GPU:
- * work happens only when a wait forces it, in a seeded legal order, and the host cannot touch device
- * memory. It shows nothing about speed or warp-level code, and is never installed.
+ * work happens only when a wait forces it, in a seeded legal order, and the host cannot touch
+ * device memory. It shows nothing about speed or warp-level code, and is never installed.
  *
  * Environment, read when the context is made:
  *   QL_EMULATED_SEED          the order of streams and blocks
@@ -27,7 +27,13 @@ long setting(const char *name, long fallback);
 bool context_is_current(void);
 
 /* Stops the test: the back end did something that a real driver may not report. */
-void require(bool condition, const char *what);
+_Noreturn void stop(const char *what);
+
+static inline void require(bool condition, const char *what)
+{
+    if (!condition)
+        stop(what);
+}
 
 void memory_open(void);
 void memory_close(void);

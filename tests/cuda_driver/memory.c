@@ -40,7 +40,8 @@ void memory_close(void)
 
 void memory_allow_access(bool allowed)
 {
-    mprotect(arena, (high_water + PAGE - 1) / PAGE * PAGE, allowed ? PROT_READ | PROT_WRITE : PROT_NONE);
+    mprotect(arena, (high_water + PAGE - 1) / PAGE * PAGE,
+             allowed ? PROT_READ | PROT_WRITE : PROT_NONE);
 }
 
 static bool within(const block *list, const char *start, size_t bytes)

@@ -55,7 +55,8 @@ static void run_kernel(const operation *launch)
     for (size_t i = 0; i < launch->blocks; i++)
         for (unsigned warp = 0; warp < launch->block_warps; warp++)
             launch->kernel->run_warp(launch->arguments, &launch->grid,
-                                     (start + i * stride) % launch->blocks * launch->block_warps + warp);
+                                     (start + i * stride) % launch->blocks * launch->block_warps +
+                                         warp);
 }
 
 static void run_next(CUstream stream)
@@ -74,9 +75,8 @@ static void run_next(CUstream stream)
 CUresult cuStreamSynchronize(CUstream hStream)
 {
     REFUSE_UNLESS(context_is_current(), CUDA_ERROR_INVALID_CONTEXT);
-    if (!hStream->first ||
-        (setting("QL_EMULATED_DROP_WAIT", 0) && memory_is_pinned(hStream->last->to) &&
-         hStream->last->value++ == 0))
+    if (!hStream->first || (setting("QL_EMULATED_DROP_WAIT", 0) &&
+                            memory_is_pinned(hStream->last->to) && hStream->last->value++ == 0))
         return failure;
     memory_allow_access(true);
     while (hStream->first) {
@@ -152,7 +152,8 @@ CUresult cuMemcpyDtoDAsync(CUdeviceptr dstDevice, CUdeviceptr srcDevice, size_t 
 
 CUresult cuLaunchKernel(CUfunction f, unsigned gridDimX, unsigned gridDimY, unsigned gridDimZ,
                         unsigned blockDimX, unsigned blockDimY, unsigned blockDimZ,
-                        unsigned sharedMemBytes, CUstream hStream, void **kernelParams, void **extra)
+                        unsigned sharedMemBytes, CUstream hStream, void **kernelParams,
+                        void **extra)
 {
     REFUSE_UNLESS(gridDimX > 0 && gridDimY * gridDimZ * blockDimY * blockDimZ == 1 &&
                       blockDimX % QL_WARP == 0 && blockDimX <= 1024 && !sharedMemBytes && !extra,

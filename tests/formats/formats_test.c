@@ -1,7 +1,12 @@
 /* Files are made here byte by byte, and read through the command. */
 #include "tests/support/command.h"
 
-enum { VOLUME = 2 * 4 * 2 * 6, NUMBERS = 36 * VOLUME, SITE_WORDS = 72, WORDS = SITE_WORDS * VOLUME };
+enum {
+    VOLUME = 2 * 4 * 2 * 6,
+    NUMBERS = 36 * VOLUME,
+    SITE_WORDS = 72,
+    WORDS = SITE_WORDS * VOLUME
+};
 #define SHAPE "(6, 2, 4, 2, 4, 3, 3)"
 #define APPLY "quarkline apply --action staggered --mass 0.1 --source s.npy --gauge "
 
@@ -39,8 +44,10 @@ static void *reversed_words(const void *bytes, size_t size, size_t word)
 Test(formats, npy_reads_in_any_precision_byte_order_and_axis_order)
 {
     const size_t bytes = NUMBERS * sizeof(number);
-    save_raw_array("a.npy", "{'descr': '<c8', 'fortran_order': False, 'shape': " SHAPE ", }", links, sizeof links);
-    save_raw_array("b.npy", "{\"shape\":(6L,2L,4L,2L,4L,3L,3L,),\"fortran_order\":False,\"descr\":\">c8\"}",
+    save_raw_array("a.npy", "{'descr': '<c8', 'fortran_order': False, 'shape': " SHAPE ", }", links,
+                   sizeof links);
+    save_raw_array("b.npy",
+                   "{\"shape\":(6L,2L,4L,2L,4L,3L,3L,),\"fortran_order\":False,\"descr\":\">c8\"}",
                    reversed_words(links, sizeof links, 4), sizeof links);
     save_raw_array("c.npy", "{'descr': '>c16', 'fortran_order': False, 'shape': " SHAPE "}",
                    reversed_words(load_array("plain.npy", NULL, NULL), bytes, 8), bytes);
@@ -52,7 +59,8 @@ Test(formats, npy_reads_in_any_precision_byte_order_and_axis_order)
             at = at * sizes[axis] + rest % sizes[axis];
         transposed[at] = links[i];
     }
-    save_raw_array("d.npy", "{'descr': '<c8', 'fortran_order': True, 'shape': " SHAPE "}", transposed, sizeof links);
+    save_raw_array("d.npy", "{'descr': '<c8', 'fortran_order': True, 'shape': " SHAPE "}",
+                   transposed, sizeof links);
     const char *paths[] = {"a.npy", "b.npy", "c.npy", "d.npy"};
     for (int i = 0; i < 4; i++)
         expect_same_links(paths[i]);
@@ -66,7 +74,8 @@ Test(formats, npy_refuses_what_it_cannot_use)
         {"{'descr': '<c8', 'shape': " SHAPE "}", "plain array"},
         {"{'descr': '<c8', 'fortran_order': False, 'shape': (-6, 2)}", "plain array"},
         {"{'descr': '<c8', 'fortran_order': False, 'shape': (0, 3)}", "is empty"},
-        {"{'descr': '<c8', 'fortran_order': True, 'shape': (65536, 65536, 65536, 65536, 4, 3, 3)}", "truncated"},
+        {"{'descr': '<c8', 'fortran_order': True, 'shape': (65536, 65536, 65536, 65536, 4, 3, 3)}",
+         "truncated"},
         {"{'descr': '<c8', 'fortran_order': False, 'shape': (4, 2, 4, 2, 4, 3, 3)}", "too long"}};
     for (size_t i = 0; i < sizeof cases / sizeof cases[0]; i++) {
         save_raw_array("bad.npy", cases[i][0], links, sizeof links);

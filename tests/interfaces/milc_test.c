@@ -57,12 +57,15 @@ typedef struct {
 } milc_links;
 
 /* Writes over the arrays of `old`, if there are any. */
-static milc_links links_for(int precision, const matrix *thin, const double boundary[4], milc_links old)
+static milc_links links_for(int precision, const matrix *thin, const double boundary[4],
+                            milc_links old)
 {
     const matrix *phased = with_phases(shape, thin, "milc", boundary);
     milc_links links = {.fat = put(old.fat, precision, 72, phased, 72),
-                        .naik = put(old.naik, precision, 72, long_links(shape, phased, -1. / 24), 72)};
-    links.naive = (naive_operator){shape, 1, 0, get(links.fat, precision, 72), get(links.naik, precision, 72)};
+                        .naik =
+                            put(old.naik, precision, 72, long_links(shape, phased, -1. / 24), 72)};
+    links.naive = (naive_operator){shape, 1, 0, get(links.fat, precision, 72),
+                                   get(links.naik, precision, 72)};
     return links;
 }
 
@@ -86,13 +89,16 @@ Test(milc, dslash_works_in_place_on_one_parity)
             links.naive.long_links = links.naik = NULL;
         const number *v = random_numbers(LENGTH);
         void *field = milc_vector(precision, v);
-        qudaDslash(precision, precision, (QudaInvertArgs_t){.evenodd = parity}, links.fat, links.naik, field, field, &(int){-1});
-        BELOW(relative_error(LENGTH, get(field, precision, 6), merged(&links.naive, parity, naive_hop(&links.naive, false, v), v)),
+        qudaDslash(precision, precision, (QudaInvertArgs_t){.evenodd = parity}, links.fat,
+                   links.naik, field, field, &(int){-1});
+        BELOW(relative_error(LENGTH, get(field, precision, 6),
+                             merged(&links.naive, parity, naive_hop(&links.naive, false, v), v)),
               tolerance_of[2 - precision]);
     }
 }
 
-static int expect_inversion(int precision, const milc_links *links, QudaInvertArgs_t args, const number *b, void *solution)
+static int expect_inversion(int precision, const milc_links *links, QudaInvertArgs_t args,
+                            const number *b, void *solution)
 {
     const double mass = 0.15, tolerance = precision == 1 ? 1e-5 : 1e-10;
     const int parity = args.evenodd;
@@ -102,11 +108,14 @@ static int expect_inversion(int precision, const milc_links *links, QudaInvertAr
     qudaInvert(precision, precision, mass, args, tolerance, 0, links->fat, links->naik,
                milc_vector(precision, b), solution, &residual, &fermilab, &iterations);
     const number *x = get(solution, precision, 6);
-    const double found = relative_error(LENGTH, naive_schur(&links->naive, false, 4 * mass * mass, on_parity(&links->naive, parity, x)),
-                                        on_parity(&links->naive, parity, b));
+    const double found = relative_error(
+        LENGTH,
+        naive_schur(&links->naive, false, 4 * mass * mass, on_parity(&links->naive, parity, x)),
+        on_parity(&links->naive, parity, b));
     BELOW(residual, tolerance);
     BELOW(fabs(found - residual), tolerance_of[2 - precision]);
-    cr_expect(fermilab > 0 && relative_error(LENGTH, merged(&links->naive, parity, x, before), x) == 0);
+    cr_expect(fermilab > 0 &&
+              relative_error(LENGTH, merged(&links->naive, parity, x, before), x) == 0);
     return iterations;
 }
 
@@ -114,7 +123,8 @@ Test(milc, invert_solves_one_parity_from_the_guess)
 {
     for (int variant = 0; variant < 12; variant++) {
         const int precision = 1 + variant % 2;
-        const QudaInvertArgs_t args = {.max_iter = 1000, .evenodd = variant / 2 % 2, .mixed_precision = variant / 4};
+        const QudaInvertArgs_t args = {
+            .max_iter = 1000, .evenodd = variant / 2 % 2, .mixed_precision = variant / 4};
         const milc_links links = random_milc_links(precision);
         const number *b = random_numbers(LENGTH);
         void *solution = milc_vector(precision, random_numbers(LENGTH));
@@ -146,7 +156,8 @@ Test(milc, multishift_takes_many_unsorted_offsets)
     const milc_links links = random_milc_links(2);
     const number *b = random_numbers(LENGTH);
     for (int mixed = 0; mixed < 2; mixed++) {
-        double offsets[COUNT], tolerances[COUNT], none[COUNT] = {0}, residuals[COUNT], fermilab[COUNT];
+        double offsets[COUNT], tolerances[COUNT], none[COUNT] = {0}, residuals[COUNT],
+                                                  fermilab[COUNT];
         void *solutions[COUNT];
         for (int i = 0; i < COUNT; i++) {
             offsets[i] = 0.01 * pow(1.3, (11 * i + 5) % COUNT);
@@ -154,11 +165,16 @@ Test(milc, multishift_takes_many_unsorted_offsets)
             solutions[i] = memset(allocate(LENGTH, sizeof(number)), 0xff, LENGTH * sizeof(number));
         }
         int iterations = 0;
-        qudaMultishiftInvert(2, 2, COUNT, offsets, (QudaInvertArgs_t){.max_iter = 1000, .evenodd = mixed, .mixed_precision = mixed},
-                             tolerances, none, links.fat, links.naik, milc_vector(2, b), solutions, residuals, fermilab, &iterations);
+        qudaMultishiftInvert(
+            2, 2, COUNT, offsets,
+            (QudaInvertArgs_t){.max_iter = 1000, .evenodd = mixed, .mixed_precision = mixed},
+            tolerances, none, links.fat, links.naik, milc_vector(2, b), solutions, residuals,
+            fermilab, &iterations);
         for (int i = 0; i < COUNT; i++) {
             const number *x = on_parity(&links.naive, mixed, get(solutions[i], 2, 6));
-            const double found = relative_error(LENGTH, naive_schur(&links.naive, false, offsets[i], x), on_parity(&links.naive, mixed, b));
+            const double found =
+                relative_error(LENGTH, naive_schur(&links.naive, false, offsets[i], x),
+                               on_parity(&links.naive, mixed, b));
             BELOW(found, mixed || i == 0 || offsets[i] < 10 ? 1e-10 : 1e-14);
             BELOW(fabs(found - residuals[i]), 1e-14);
         }
@@ -173,10 +189,12 @@ Test(milc, returns_and_warns_when_a_solve_falls_short)
     int iterations = 0;
     char line[200] = "";
     qudaInvert(2, 2, 0.1, (QudaInvertArgs_t){.max_iter = 4}, 1e-10, 0, links.fat, links.naik,
-               milc_vector(2, random_numbers(LENGTH)), allocate(LENGTH, sizeof(number)), &residual, &fermilab, &iterations);
+               milc_vector(2, random_numbers(LENGTH)), allocate(LENGTH, sizeof(number)), &residual,
+               &fermilab, &iterations);
     cr_expect(iterations == 4 && residual > 1e-3 && residual <= 1);
     fflush(stdout);
-    cr_expect(fgets(line, sizeof line, cr_get_redirected_stdout()) && strstr(line, "NOT CONVERGED"));
+    cr_expect(fgets(line, sizeof line, cr_get_redirected_stdout()) &&
+              strstr(line, "NOT CONVERGED"));
 }
 
 Test(milc, measures_links_and_momenta_inside_sites)
@@ -187,7 +205,9 @@ Test(milc, measures_links_and_momenta_inside_sites)
     number temporal = 0, loop = 0;
     double action = 0;
     for (int i = 0; i < 3 * VOLUME; i++) {
-        temporal += trace(path_product(shape, thin, i / 3, 4, (int[]){1 + i % 3, 4, -1 - i % 3, -4})) / (9 * VOLUME);
+        temporal +=
+            trace(path_product(shape, thin, i / 3, 4, (int[]){1 + i % 3, 4, -1 - i % 3, -4})) /
+            (9 * VOLUME);
         loop += trace(path_product(shape, thin, i / 3, 4, (int[]){4, 4, 4, 4})) / (3 * VOLUME);
     }
     for (int i = 0; i < 40 * VOLUME; i++)
@@ -197,14 +217,18 @@ Test(milc, measures_links_and_momenta_inside_sites)
         const size_t real = 4UL * precision;
         char *sites = qudaAllocatePinned(real * VOLUME * SITE_REALS);
         memset(sites, 0xff, real * VOLUME * SITE_REALS);
-        put(sites + LINKS_AT * real, precision, SITE_REALS, phased ? with_phases(shape, thin, "milc", antiperiodic) : thin, 72);
+        put(sites + LINKS_AT * real, precision, SITE_REALS,
+            phased ? with_phases(shape, thin, "milc", antiperiodic) : thin, 72);
         put(sites + MOMENTA_AT * real, precision, SITE_REALS, momenta, 40);
-        QudaMILCSiteArg_t site = {sites, NULL, LINKS_AT * real, NULL, MOMENTA_AT * real, SITE_REALS * real};
+        QudaMILCSiteArg_t site = {
+            sites, NULL, LINKS_AT * real, NULL, MOMENTA_AT * real, SITE_REALS * real};
         double plaquette[3], found[2];
         qudaPlaquettePhased(precision, plaquette, &site, phased);
         qudaPolyakovLoopPhased(precision, found, 3, &site, phased);
         const double tolerance = tolerance_of[2 - precision];
-        BELOW(fabs(plaquette[2] - creal(temporal)) + fabs(2 * plaquette[0] - plaquette[1] - plaquette[2]), tolerance);
+        BELOW(fabs(plaquette[2] - creal(temporal)) +
+                  fabs(2 * plaquette[0] - plaquette[1] - plaquette[2]),
+              tolerance);
         BELOW(cabs(found[0] + I * found[1] - loop), tolerance);
         BELOW(fabs(qudaMomAction(precision, &site) / action - 1), tolerance);
         qudaFreePinned(sites);

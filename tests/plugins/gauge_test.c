@@ -92,7 +92,8 @@ Test(gauge, heat_bath_follows_the_strong_coupling_series)
 
 Test(gauge, heat_bath_gives_the_known_plaquette_at_beta_6)
 {
-    BELOW(fabs(thermalise((box){{8, 8, 8, 8}}, (ql_heat_bath){6, 3, 0, 2}, 25, 65, NULL) - 0.594), 0.002);
+    BELOW(fabs(thermalise((box){{8, 8, 8, 8}}, (ql_heat_bath){6, 3, 0, 2}, 25, 65, NULL) - 0.594),
+          0.002);
 }
 
 Test(gauge, heat_bath_depends_on_the_seed_alone)
@@ -101,7 +102,8 @@ Test(gauge, heat_bath_depends_on_the_seed_alone)
     const matrix *links[3];
     for (int run = 0; run < 3; run++) {
         omp_set_num_threads(1 + run);
-        thermalise(shape, (ql_heat_bath){5.7, run < 2 ? 7 : 7 + (1ULL << 32), 0, 1}, 0, 2, &links[run]);
+        thermalise(shape, (ql_heat_bath){5.7, run < 2 ? 7 : 7 + (1ULL << 32), 0, 1}, 0, 2,
+                   &links[run]);
     }
     cr_expect(!memcmp(links[0], links[1], 4 * sizeof(matrix) * volume_of(shape)));
     cr_expect_gt(relative_error(36UL * volume_of(shape), links[2], links[0]), 0.1);

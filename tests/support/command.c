@@ -47,9 +47,11 @@ outcome shell(const char *format, ...)
     va_start(arguments, format);
     vsnprintf(command, sizeof command, format, arguments);
     va_end(arguments);
-    snprintf(line, sizeof line, "PATH='%s/bin':$PATH; (%s) >.output 2>.errors", BUILD_DIRECTORY, command);
+    snprintf(line, sizeof line, "PATH='%s/bin':$PATH; (%s) >.output 2>.errors", BUILD_DIRECTORY,
+             command);
     const int status = system(line);
-    outcome run = {WEXITSTATUS(status), read_file(".output", NULL), read_file(".errors", NULL), NULL};
+    outcome run = {WEXITSTATUS(status), read_file(".output", NULL), read_file(".errors", NULL),
+                   NULL};
     run.json = *(json_t **)allocate(1, sizeof(json_t *)) = json_loads(run.output, 0, NULL);
     return run;
 }
@@ -92,7 +94,8 @@ void save_raw_array(const char *path, const char *header, const void *bytes, siz
 void save_array(const char *path, const char *shape, const void *numbers, size_t count)
 {
     char header[200];
-    snprintf(header, sizeof header, "{'descr': '<c16', 'fortran_order': False, 'shape': %s, }", shape);
+    snprintf(header, sizeof header, "{'descr': '<c16', 'fortran_order': False, 'shape': %s, }",
+             shape);
     save_raw_array(path, header, numbers, count * sizeof(number));
 }
 

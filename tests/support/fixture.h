@@ -12,8 +12,8 @@
 
 /* The call fails with a message that contains `text`. */
 #define REFUSED(call, text)                                                                        \
-    cr_expect((call) != QL_OK && strstr(ql_last_error(), text), "%s: wanted '%s', got '%s'", #call, \
-              text, ql_last_error())
+    cr_expect((call) != QL_OK && strstr(ql_last_error(), text), "%s: wanted '%s', got '%s'",       \
+              #call, text, ql_last_error())
 
 #define BELOW(value, limit) expect_below(value, limit, #value, __FILE__, __LINE__)
 void expect_below(double value, double limit, const char *what, const char *file, int line);
@@ -25,7 +25,7 @@ typedef struct {
     const char *action;
     double mass;
     double boundary[4];
-    const char *phases; /* NULL for the default */
+    const char *phases;  /* NULL for the default */
     const matrix *links; /* NULL for random ones */
 } recipe;
 

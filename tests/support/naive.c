@@ -142,7 +142,8 @@ matrix path_product(box lattice, const matrix *links, int site, int length, cons
 {
     matrix path = unit;
     for (int i = 0; i < length; i++) {
-        const int mu = abs(steps[i]) - 1, next = neighbour(lattice, site, mu, steps[i] > 0 ? 1 : -1);
+        const int mu = abs(steps[i]) - 1,
+                  next = neighbour(lattice, site, mu, steps[i] > 0 ? 1 : -1);
         path = product(path, steps[i] > 0 ? links[4 * site + mu] : adjoint(links[4 * next + mu]));
         site = next;
     }
@@ -232,11 +233,10 @@ matrix *projected_links(box lattice, const matrix *links)
     return result;
 }
 
-const number gamma_matrices[4][4][4] = {
-    {{0, 0, 0, I}, {0, 0, I, 0}, {0, -I, 0, 0}, {-I, 0, 0, 0}},
-    {{0, 0, 0, -1}, {0, 0, 1, 0}, {0, 1, 0, 0}, {-1, 0, 0, 0}},
-    {{0, 0, I, 0}, {0, 0, 0, -I}, {-I, 0, 0, 0}, {0, I, 0, 0}},
-    {{0, 0, 1, 0}, {0, 0, 0, 1}, {1, 0, 0, 0}, {0, 1, 0, 0}}};
+const number gamma_matrices[4][4][4] = {{{0, 0, 0, I}, {0, 0, I, 0}, {0, -I, 0, 0}, {-I, 0, 0, 0}},
+                                        {{0, 0, 0, -1}, {0, 0, 1, 0}, {0, 1, 0, 0}, {-1, 0, 0, 0}},
+                                        {{0, 0, I, 0}, {0, 0, 0, -I}, {-I, 0, 0, 0}, {0, I, 0, 0}},
+                                        {{0, 0, 1, 0}, {0, 0, 0, 1}, {1, 0, 0, 0}, {0, 1, 0, 0}}};
 
 size_t vector_length(const naive_operator *op)
 {
@@ -247,12 +247,13 @@ static void add_leg(const naive_operator *op, bool dagger, number *out, const nu
                     int mu, int distance)
 {
     const int from = neighbour(op->lattice, site, mu, distance), spins = op->spins;
-    const matrix *links = abs(distance) == 1 ? op->links : op->long_links;
+    const matrix *links = op->long_links && abs(distance) == 3 ? op->long_links : op->links;
     const matrix u = distance > 0 ? links[4 * site + mu] : adjoint(links[4 * from + mu]);
     const int sign = (distance > 0) != dagger ? 1 : -1;
     for (int a = 0; a < spins; a++)
         for (int b = 0; b < spins; b++) {
-            const number weight = spins == 1 ? sign : -0.5 * ((a == b) - sign * gamma_matrices[mu][a][b]);
+            const number weight =
+                spins == 1 ? sign : -0.5 * ((a == b) - sign * gamma_matrices[mu][a][b]);
             for (int k = 0; k < 9 && weight != 0; k++)
                 out[(site * spins + a) * 3 + k / 3] +=
                     weight * u.e[k / 3][k % 3] * in[(from * spins + b) * 3 + k % 3];
@@ -277,7 +278,8 @@ number *naive_apply(const naive_operator *op, bool dagger, const number *in)
 
 number *naive_schur(const naive_operator *op, bool dagger, double shift, const number *in)
 {
-    return sum_of(vector_length(op), shift, in, -1, naive_hop(op, dagger, naive_hop(op, dagger, in)));
+    return sum_of(vector_length(op), shift, in, -1,
+                  naive_hop(op, dagger, naive_hop(op, dagger, in)));
 }
 
 number *on_parity(const naive_operator *op, int parity, const number *in)

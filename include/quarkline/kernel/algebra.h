@@ -110,14 +110,15 @@ typedef enum { QL_STORE, QL_ADD, QL_SUBTRACT } ql_mode;
 /* One of the 2 QL_COLOURS steps that give a row of a matrix times a vector: acc += entry x, for the
  * entry's real part if `step` is even and its imaginary part if odd.
  * Taking each step in all rows before the next keeps a CPU's multiply-add pipes full. */
-QL_INLINE void ql_product_step(ql_complex *acc, ql_mode mode, int step, ql_complex entry, bool conjugate,
-                               ql_complex x)
+QL_INLINE void ql_product_step(ql_complex *acc, ql_mode mode, int step, ql_complex entry,
+                               bool conjugate, ql_complex x)
 {
     const ql_complex term = ql_scale(ql_pin(step % 2 ? entry.im : entry.re), x);
     if (mode == QL_STORE && step == 0)
         *acc = ql_make(ql_pin(term.re), ql_pin(term.im));
     else
-        *acc = ql_add_rotated(*acc, (step % 2 ? (conjugate ? 3 : 1) : 0) + (mode == QL_SUBTRACT ? 2 : 0), term);
+        *acc = ql_add_rotated(
+            *acc, (step % 2 ? (conjugate ? 3 : 1) : 0) + (mode == QL_SUBTRACT ? 2 : 0), term);
 }
 
 QL_INLINE void ql_matrix_set_diagonal(ql_matrix *a, double value)

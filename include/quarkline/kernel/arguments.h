@@ -79,7 +79,7 @@ typedef enum { QL_TARGET_PORTABLE, QL_TARGET_AVX2, QL_TARGET_AVX512, QL_TARGET_C
 
 typedef struct {
     uint32_t first_cell, end_cell, cells;
-    uint32_t members; /* a bit for each */
+    uint32_t members;            /* a bit for each */
     double (*sums)[QL_MAX_SUMS]; /* or NULL */
 } ql_chunk;
 

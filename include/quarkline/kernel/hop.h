@@ -5,7 +5,8 @@
 #include <quarkline/kernel/links.h>
 
 /* A backward leg in double precision crosses the adjoint of the neighbour's link. That stays in
- * the neighbour's lanes, since permuting the vector afterwards costs less than permuting the link. */
+ * the neighbour's lanes, since permuting the vector afterwards costs less than permuting the link.
+ */
 typedef struct {
     const char *in; /* the neighbour's vector */
     unsigned mask;
@@ -38,11 +39,12 @@ QL_INLINE const char *ql_locate_link(const ql_hop_arguments *a, int term, ql_lin
 
 /* A CPU can have only so many prefetches under way. Whole links in single precision stream faster
  * when left to the hardware, and in double precision the links alone use them all. */
-QL_INLINE void ql_prefetch_leg(const ql_hop_arguments *a, int term, ql_link_format format, int spins,
-                               ql_work work, int mu, bool backward)
+QL_INLINE void ql_prefetch_leg(const ql_hop_arguments *a, int term, ql_link_format format,
+                               int spins, ql_work work, int mu, bool backward)
 {
     if (work.leads && (format.precision != QL_SINGLE || format.compressed))
-        ql_prefetch(work, ql_locate_link(a, term, format, work.ahead, mu, backward), ql_link_bytes(format));
+        ql_prefetch(work, ql_locate_link(a, term, format, work.ahead, mu, backward),
+                    ql_link_bytes(format));
     if (format.precision != QL_DOUBLE) {
         const ql_site soon = ql_neighbour(a, term, work.ahead, mu, backward).site;
         ql_prefetch(work, ql_locate_member(&a->in, spins, work, soon - soon % QL_LANES),
@@ -56,9 +58,12 @@ QL_INLINE ql_leg ql_find_leg(const ql_hop_arguments *a, int term, ql_link_format
 {
     ql_prefetch_leg(a, term, format, spins, work, mu, backward);
     const ql_place neighbour = ql_neighbour(a, term, work.site, mu, backward);
-    const ql_leg leg = {ql_locate_member(&a->in, spins, work, neighbour.site), neighbour.mask,
-                        backward && format.precision == QL_DOUBLE, format,
-                        ql_locate_link(a, term, format, work.site, mu, backward), room};
+    const ql_leg leg = {ql_locate_member(&a->in, spins, work, neighbour.site),
+                        neighbour.mask,
+                        backward && format.precision == QL_DOUBLE,
+                        format,
+                        ql_locate_link(a, term, format, work.site, mu, backward),
+                        room};
     if (format.compressed) {
         ql_matrix u;
         QL_UNROLLED (k, 6)

@@ -69,7 +69,7 @@ QL_INLINE void ql_store_matrix(const ql_matrices *field, ql_place at, const ql_m
 /* A whole matrix does not fit in a CPU's registers, so products read their factors from memory, a
  * column at a time. A factor that needs permuting is first copied to a room like this. */
 typedef struct {
-    ql_real space[QL_WIDTH > 1 ? 2 * QL_COLOURS * QL_COLOURS : 1];
+    ql_real space[QL_WIDTH > 1 ? 2 * QL_COLOURS *QL_COLOURS : 1];
 } ql_matrix_room;
 
 QL_INLINE const char *ql_view_matrix(const ql_matrices *field, ql_place at, ql_matrix_room *room)
@@ -94,8 +94,8 @@ QL_INLINE ql_colour_vector ql_view_times(const char *view, bool adjoint, ql_colo
     view = ql_opaque(view);
     QL_UNROLLED (step, 2 * QL_COLOURS)
         QL_UNROLLED (i, QL_COLOURS)
-            ql_product_step(&product.c[i], QL_STORE, step, ql_viewed_entry(view, adjoint, i, step / 2), adjoint,
-                            v.c[step / 2]);
+            ql_product_step(&product.c[i], QL_STORE, step,
+                            ql_viewed_entry(view, adjoint, i, step / 2), adjoint, v.c[step / 2]);
     return product;
 }
 
@@ -186,7 +186,8 @@ QL_INLINE char *ql_locate_leg(const ql_link_view *links, ql_link_format format, 
                               ql_site site, int mu, bool backward)
 {
     const int numbers = ql_link_numbers(format);
-    const char *at = ql_locate(format.precision, links->legs[backward].on[parity], 4 * numbers, site);
+    const char *at =
+        ql_locate(format.precision, links->legs[backward].on[parity], 4 * numbers, site);
     return ql_skip(format.precision, at, mu * numbers);
 }
 
@@ -207,7 +208,8 @@ QL_INLINE ql_colour_vector ql_third_row(const ql_matrix *u, const ql_link_view *
         if (format.precision == QL_HALF)
             row.c[j] = ql_scale(ql_splat(ql_link_unit(links, format)), row.c[j]);
     }
-    const unsigned wraps = links->wraps[here.parity][(size_t)(here.site / QL_LANES) * QL_LEGS + leg];
+    const unsigned wraps =
+        links->wraps[here.parity][(size_t)(here.site / QL_LANES) * QL_LEGS + leg];
     if (QL_RARELY(wraps)) {
         const ql_condition wrapping = ql_lanes_in(wraps >> here.site % QL_LANES);
         const ql_complex phase = ql_constant(links->wrap_determinant[leg]);

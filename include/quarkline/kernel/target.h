@@ -24,6 +24,7 @@ typedef float ql_scalar;
 #endif
 
 /* A loop with constant bounds, always unrolled so that arrays stay in registers. */
+/* NOLINTNEXTLINE(bugprone-macro-parentheses): the argument is being declared */
 #define QL_UNROLLED(index, count) QL_UNROLL for (int index = 0; (index) < (count); (index)++)
 
 #if defined(__CUDACC__) || defined(QL_EMULATED_GPU)

@@ -198,13 +198,13 @@ QL_INLINE ql_real ql_load_real(ql_precision precision, const char *at, int index
     return __builtin_convertvector(((const ql_doubles *)at)[index], ql_real);
 }
 
-QL_INLINE void ql_store_real(ql_precision precision, char *at, int index, ql_real value, bool stream)
+QL_INLINE void ql_store_real(ql_precision precision, char *at, int index, ql_real value,
+                             bool stream)
 {
     if (precision != QL_DOUBLE)
         ql_store_word(at, index, ql_to_float_bits(value), stream);
     else
-        ((ql_doubles *)at)[index] =
-            __builtin_convertvector(value, ql_doubles);
+        ((ql_doubles *)at)[index] = __builtin_convertvector(value, ql_doubles);
 }
 
 /* For QL_DOUBLE and QL_SINGLE. */
@@ -225,7 +225,8 @@ QL_INLINE void ql_store_complex(ql_precision precision, char *at, int index, ql_
 QL_INLINE void ql_prefetch(ql_work work, const char *cell, int site_bytes)
 {
     enum { LINE = 64 };
-    const char *share = cell + (size_t)(QL_WIDTH == QL_LANES ? 0 : work.site % QL_LANES) * site_bytes;
+    const char *share =
+        cell + (size_t)(QL_WIDTH == QL_LANES ? 0 : work.site % QL_LANES) * site_bytes;
     QL_UNROLL
     for (int offset = 0; offset < site_bytes * QL_WIDTH; offset += LINE)
         __builtin_prefetch(share + offset, 0, 3);
@@ -291,7 +292,8 @@ QL_INLINE void ql_run_chunk(ql_kernel_body *body, const void *arguments, ql_chun
             const int member = __builtin_ctz(rest);
             QL_ROLL
             for (uint32_t lane = 0; lane < QL_LANES; lane += QL_WIDTH) {
-                const ql_work work = {cell * QL_LANES + lane, ahead * QL_LANES, member, rest == chunk.members};
+                const ql_work work = {cell * QL_LANES + lane, ahead * QL_LANES, member,
+                                      rest == chunk.members};
                 ql_sums sums;
                 QL_UNROLLED (i, QL_MAX_SUMS)
                     sums.value[i] = ql_splat(0);

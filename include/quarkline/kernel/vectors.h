@@ -53,7 +53,8 @@ QL_INLINE ql_real ql_triple_max(ql_real acc, ql_triple v)
     return acc;
 }
 
-QL_INLINE void ql_store_triple(ql_precision precision, char *at, int index, ql_triple v, bool stream)
+QL_INLINE void ql_store_triple(ql_precision precision, char *at, int index, ql_triple v,
+                               bool stream)
 {
     if (precision == QL_HALF) {
         /* The floor keeps the scale and its inverse normal floats. */

@@ -1,7 +1,8 @@
 /* The calls that MILC makes under WANTQUDA and WANT_FN_CG_GPU, served by Quarkline.
  *
  * A precision is 1 for float and 2 for double. Fields are in MILC's order, even sites first, and a
- * vector pointer addresses the whole lattice. A call that fails names the cause and ends the job. */
+ * vector pointer addresses the whole lattice. A call that fails names the cause and ends the job.
+ */
 #ifndef QUARKLINE_QUDA_MILC_INTERFACE_H
 #define QUARKLINE_QUDA_MILC_INTERFACE_H
 
@@ -65,7 +66,8 @@ void qudaInvert(int host_precision, int solve_precision, double mass, QudaInvert
                 const void *long_links, void *source, void *solution, double *residual,
                 double *fermilab_residual, int *iterations);
 
-/* (offsets[i] - D^2) solutions[i] = source on one parity, for any number of offsets in any order. */
+/* (offsets[i] - D^2) solutions[i] = source on one parity, for any number of offsets in any order.
+ */
 void qudaMultishiftInvert(int host_precision, int solve_precision, int count, double *offsets,
                           QudaInvertArgs_t args, const double *tolerances,
                           const double *fermilab_tolerances, const void *fat,
