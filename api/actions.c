@@ -30,12 +30,24 @@ static ql_status find_action(const char *name, const ql_action **action)
                    ql_last_error());
 }
 
-ql_status ql_operator_create(ql_lattice *lattice, const char *action, const ql_setting *settings,
-                             ql_operator **out)
+static ql_status create(ql_lattice *lattice, const char *action, const ql_setting *settings,
+                        ql_operator **out)
 {
     QL_REQUIRE(lattice && action && settings && out, "ql_operator_create was given NULL");
-    *out = NULL;
     const ql_action *table = NULL;
     QL_TRY(find_action(action, &table));
     return ql_operator_from_action(lattice, action, table, settings, out);
+}
+
+ql_status ql_operator_create(ql_lattice *lattice, const char *action, const ql_setting *settings,
+                             ql_operator **out)
+{
+    if (out)
+        *out = NULL;
+    const ql_status status = ql_agree(lattice, create(lattice, action, settings, out));
+    if (status != QL_OK && out) {
+        ql_operator_destroy(*out);
+        *out = NULL;
+    }
+    return status;
 }

@@ -33,3 +33,8 @@ ql_status ql_check_parity(ql_sites parity)
     QL_REQUIRE(parity == QL_EVEN || parity == QL_ODD, "the parity must be QL_EVEN or QL_ODD");
     return QL_OK;
 }
+
+ql_status ql_agree_on_links(const ql_links *links, ql_status status)
+{
+    return ql_agree(links ? ql_links_lattice(links) : NULL, status);
+}

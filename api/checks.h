@@ -14,4 +14,7 @@ ql_status ql_check_alike(const ql_field *first, const ql_field *second);
 
 ql_status ql_check_parity(ql_sites parity);
 
+/* ql_agree, for calls whose first argument is links. */
+ql_status ql_agree_on_links(const ql_links *links, ql_status status);
+
 #endif

@@ -5,10 +5,9 @@
 #include <math.h>
 #include <stdlib.h>
 
-ql_status ql_solver_create(ql_operator *op, const ql_solver_options *options, ql_solver **out)
+static ql_status create(ql_operator *op, const ql_solver_options *options, ql_solver **out)
 {
     QL_REQUIRE(op && out, "ql_solver_create was given NULL");
-    *out = NULL;
     const ql_solver solver = {op, options ? *options : (ql_solver_options){0}};
     QL_REQUIRE(solver.options.method <= QL_METHOD_BICGSTAB, "unknown method %d",
                (int)solver.options.method);
@@ -16,6 +15,8 @@ ql_status ql_solver_create(ql_operator *op, const ql_solver_options *options, ql
                (int)solver.options.inner_precision);
     QL_REQUIRE(solver.options.max_iterations >= 0, "the iteration limit is negative: %d",
                solver.options.max_iterations);
+    QL_EXPECT_SAME(op->lattice->ranks, solver.options.method, solver.options.inner_precision,
+                   solver.options.max_iterations, solver.options.use_guess, solver.options.dagger);
     QL_TRY(ql_operator_prepare(op,
                                ql_inner_link_precision(ql_solver_choose(&solver).inner_precision)));
     QL_TRY(ql_wait(op->lattice));
@@ -24,6 +25,23 @@ ql_status ql_solver_create(ql_operator *op, const ql_solver_options *options, ql
         return QL_ERROR_MEMORY;
     **out = solver;
     return QL_OK;
+}
+
+ql_status ql_solver_create(ql_operator *op, const ql_solver_options *options, ql_solver **out)
+{
+    if (out)
+        *out = NULL;
+    const ql_status status = ql_agree(op ? op->lattice : NULL, create(op, options, out));
+    if (status != QL_OK && out) {
+        ql_solver_destroy(*out);
+        *out = NULL;
+    }
+    return status;
+}
+
+static ql_status agree(const ql_solver *solver, ql_status status)
+{
+    return ql_agree(solver ? solver->op->lattice : NULL, status);
 }
 
 void ql_solver_destroy(ql_solver *solver)
@@ -43,11 +61,13 @@ static ql_status check_fields(const ql_solver *solver, ql_sites sites, const ql_
     const long long needed = (long long)b->shape.count * solutions_each;
     QL_REQUIRE(x->shape.count == needed, "the solution field holds %d vectors, but %lld are needed",
                x->shape.count, needed);
-    return QL_OK;
+    QL_EXPECT_SAME(solver->op->lattice->ranks, sites, b->shape.count, solutions_each);
+    return ql_operator_reserve(solver->op, x->shape.count);
 }
 
-static ql_status check_target(ql_residual target, bool may_be_absent)
+static ql_status check_target(const ql_solver *solver, ql_residual target, bool may_be_absent)
 {
+    QL_EXPECT_SAME(solver->op->lattice->ranks, target.l2, target.fermilab);
     QL_REQUIRE(isfinite(target.l2) && isfinite(target.fermilab) && target.l2 >= 0 &&
                    target.fermilab >= 0,
                "tolerances must be finite and not negative; they are %g (L2) and %g (Fermilab)",
@@ -61,26 +81,27 @@ static ql_status solve_on(ql_solver *solver, ql_sites sites, ql_field *x, const 
                           ql_residual target, ql_solve_result *results)
 {
     QL_TRY(check_fields(solver, sites, x, b, 1, results));
-    QL_TRY(check_target(target, false));
+    QL_TRY(check_target(solver, target, false));
     return ql_solve_fields(solver, sites, x, b, target, results);
 }
 
 ql_status ql_solve(ql_solver *solver, ql_field *x, const ql_field *b, ql_residual target,
                    ql_solve_result *results)
 {
-    return solve_on(solver, QL_ALL_SITES, x, b, target, results);
+    return agree(solver, solve_on(solver, QL_ALL_SITES, x, b, target, results));
 }
 
 ql_status ql_solve_schur(ql_solver *solver, ql_sites parity, ql_field *x, const ql_field *b,
                          ql_residual target, ql_solve_result *results)
 {
-    QL_TRY(ql_check_parity(parity));
-    return solve_on(solver, parity, x, b, target, results);
+    const ql_status status = ql_check_parity(parity);
+    return agree(solver,
+                 status == QL_OK ? solve_on(solver, parity, x, b, target, results) : status);
 }
 
-ql_status ql_solve_shifts(ql_solver *solver, ql_sites parity, int shift_count, const double *shifts,
-                          ql_field *x, const ql_field *b, const ql_residual *targets,
-                          ql_solve_result *results)
+static ql_status solve_shifts(ql_solver *solver, ql_sites parity, int shift_count,
+                              const double *shifts, ql_field *x, const ql_field *b,
+                              const ql_residual *targets, ql_solve_result *results)
 {
     QL_TRY(ql_check_parity(parity));
     QL_REQUIRE(shift_count > 0 && shifts && targets, "a shifted solve needs shifts and targets");
@@ -92,8 +113,16 @@ ql_status ql_solve_shifts(ql_solver *solver, ql_sites parity, int shift_count, c
     for (int i = 0; i < shift_count; i++) {
         QL_REQUIRE(isfinite(shifts[i]) && shifts[i] >= 0,
                    "a shift is %g: shifts must be finite and not negative", shifts[i]);
-        QL_TRY(check_target(targets[i], i > 0));
+        QL_EXPECT_SAME(solver->op->lattice->ranks, shifts[i]);
+        QL_TRY(check_target(solver, targets[i], i > 0));
     }
     return ql_solve_shifted_fields(solver, &(ql_shifts){parity, shift_count, shifts, targets}, x, b,
                                    results);
+}
+
+ql_status ql_solve_shifts(ql_solver *solver, ql_sites parity, int shift_count, const double *shifts,
+                          ql_field *x, const ql_field *b, const ql_residual *targets,
+                          ql_solve_result *results)
+{
+    return agree(solver, solve_shifts(solver, parity, shift_count, shifts, x, b, targets, results));
 }

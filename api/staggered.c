@@ -1,3 +1,4 @@
+#include "api/checks.h"
 #include "core/loader.h"
 
 #include <quarkline/plugin/staggered.h>
@@ -12,21 +13,23 @@ ql_status ql_staggered_apply_phases(ql_links *links, const char *convention,
                                     const double boundary[4])
 {
     const ql_staggered_links_interface *staggered = NULL;
-    QL_TRY(load(links && convention && boundary, &staggered));
-    return staggered->apply_phases(links, convention, boundary);
+    const ql_status status = load(links && convention && boundary, &staggered);
+    return ql_agree_on_links(
+        links, status == QL_OK ? staggered->apply_phases(links, convention, boundary) : status);
 }
 
 ql_status ql_staggered_smear(const ql_links *links, ql_path_weights weights, ql_links *fat,
                              ql_links *long_links)
 {
     const ql_staggered_links_interface *staggered = NULL;
-    QL_TRY(load(links && fat, &staggered));
-    return staggered->smear(links, weights, fat, long_links);
+    const ql_status status = load(links && fat, &staggered);
+    return ql_agree_on_links(
+        links, status == QL_OK ? staggered->smear(links, weights, fat, long_links) : status);
 }
 
 ql_status ql_staggered_project(ql_links *links)
 {
     const ql_staggered_links_interface *staggered = NULL;
-    QL_TRY(load(links, &staggered));
-    return staggered->project(links);
+    const ql_status status = load(links, &staggered);
+    return ql_agree_on_links(links, status == QL_OK ? staggered->project(links) : status);
 }

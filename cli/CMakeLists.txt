@@ -1,7 +1,8 @@
 pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
 
 add_executable(command
-    apply.c bench.c generate.c info.c job.c main.c options.c plugins.c report.c solve.c)
+    apply.c bench.c generate.c info.c job.c job_fields.c main.c options.c plugins.c report.c
+    solve.c)
 target_link_libraries(command PRIVATE formats PkgConfig::JANSSON m)
 set_target_properties(command PROPERTIES
     OUTPUT_NAME quarkline

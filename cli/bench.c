@@ -44,13 +44,15 @@ static ql_status median_seconds(const cli_job *job, bool schur, double *median)
     const double enough_seconds = 0.3, begun = seconds_now();
     double samples[MOST_SAMPLES];
     int count = 0;
-    while (count < LEAST_SAMPLES ||
-           (count < MOST_SAMPLES && seconds_now() - begun < enough_seconds)) {
+    for (bool more = true; more;) {
         const double start = seconds_now();
         QL_TRY(
             schur ? ql_operator_schur(job->op, false, QL_EVEN, job->result, job->source)
                   : ql_operator_hop(job->op, false, QL_EVEN, job->result, 1, job->source, 0, NULL));
         samples[count++] = seconds_now() - start;
+        more = count < LEAST_SAMPLES ||
+               (count < MOST_SAMPLES && seconds_now() - begun < enough_seconds);
+        QL_TRY(ql_ranks_broadcast(job->options->ranks, &more, sizeof more));
     }
     qsort(samples, count, sizeof samples[0], compare_doubles);
     *median = samples[count / 2];
@@ -68,13 +70,11 @@ static ql_status make_fields(cli_job *job, bench_case which)
     QL_TRY(ql_field_create(job->lattice, shape, &job->source));
     shape.sites = QL_EVEN;
     QL_TRY(ql_field_create(job->lattice, shape, &job->result));
-    const size_t reals = (size_t)job_volume(job) * 2 * shape.spins * shape.colours;
+    const size_t reals = 2 * job_vector_numbers(job);
     float *noise = malloc(reals * sizeof *noise);
-    if (!noise)
-        return QL_FAIL(QL_ERROR_MEMORY, "out of host memory for a vector");
-    for (size_t i = 0; i < reals; i++)
+    ql_status status = job_have_memory(job->options, noise);
+    for (size_t i = 0; i < reals && status == QL_OK; i++)
         noise[i] = (float)drand48() - 0.5F;
-    ql_status status = QL_OK;
     for (int index = 0; index < which.batch && status == QL_OK; index++)
         status =
             ql_field_import(job->source, index, noise, (ql_host_layout){.precision = QL_SINGLE});

@@ -45,8 +45,8 @@ static ql_status generate(cli_job *job)
     }
     ql_plaquette plaquette;
     QL_TRY(ql_gauge_plaquette(job->links, &plaquette));
-    QL_TRY(gauge_file_write(option_text(job->options, OPTION_OUT), format_names[format],
-                            job->extents, job->links));
+    QL_TRY(gauge_file_write(job->options->ranks, option_text(job->options, OPTION_OUT),
+                            format_names[format], job->extents, job->links));
     report_text(job->options, "plaquette   %.12f after %d sweeps\n", plaquette.all, sweeps);
     report_run(job->options, job->lattice,
                json_pack("{so si ss}", "plaquette", report_number(plaquette.all), "sweeps", sweeps,

@@ -1,7 +1,6 @@
 #include "cli/job.h"
 
 #include "formats/gauge_file.h"
-#include "formats/npy.h"
 
 #include <quarkline/gauge.h>
 #include <stdlib.h>
@@ -22,7 +21,7 @@ int job_run(const cli_options *options, ql_status (*work)(cli_job *))
 {
     cli_job job = {.options = options};
     const char *out = option_text(options, OPTION_OUT);
-    ql_status status = out ? output_check(out) : QL_OK;
+    ql_status status = out ? output_check(options->ranks, out) : QL_OK;
     if (status == QL_OK)
         status = work(&job);
     job_release(&job);
@@ -39,28 +38,42 @@ ql_status job_create_links(cli_job *job, int colours)
 {
     int device = QL_DEVICE_AUTO;
     QL_TRY(option_choice(job->options, OPTION_DEVICE, device_names, &device));
-    QL_TRY(ql_lattice_create(job->extents, device, &job->lattice));
+    ql_partition partition = {.ranks = job->options->ranks};
+    QL_TRY(option_lattice(job->options, OPTION_GRID, partition.grid));
+    QL_TRY(ql_lattice_create_on(partition, job->extents, device, &job->lattice));
     return ql_links_create(job->lattice, colours, &job->links);
 }
 
-static ql_status about_file(const char *path, ql_status status)
+ql_status about_file(const char *path, ql_status status)
 {
     return status == QL_ERROR_ARGUMENT ? QL_FAIL(status, "%s: %s", path, ql_last_error()) : status;
 }
 
+static ql_status import_links(cli_job *job, const gauge_file *gauge)
+{
+    host_block own;
+    job->format = gauge->format;
+    memcpy(job->extents, gauge->links.extents, sizeof job->extents);
+    QL_TRY(job_create_links(job, gauge->colours));
+    job->file_seconds -= seconds_now();
+    ql_status status =
+        gauge_file_read(job->options->ranks, gauge, ql_lattice_block(job->lattice), &own);
+    job->file_seconds += seconds_now();
+    if (status == QL_OK)
+        status = about_file(gauge->file.path,
+                            ql_links_import(job->links, own.data,
+                                            (ql_host_layout){.precision = gauge->links.precision}));
+    free(own.copy);
+    return status;
+}
+
 ql_status job_read_links(cli_job *job, const char *path)
 {
-    gauge_file file;
-    job->file_seconds -= seconds_now();
-    ql_status status = gauge_file_open(path, &file);
-    job->file_seconds += seconds_now();
-    job->format = file.format;
-    memcpy(job->extents, file.extents, sizeof job->extents);
+    gauge_file gauge;
+    ql_status status = gauge_file_open(job->options->ranks, path, &gauge);
     if (status == QL_OK)
-        status = job_create_links(job, file.colours);
-    if (status == QL_OK)
-        status = about_file(path, ql_links_import(job->links, file.links, file.layout));
-    gauge_file_close(&file);
+        status = import_links(job, &gauge);
+    input_close(&gauge.file);
     return status;
 }
 
@@ -120,129 +133,8 @@ ql_status job_create_operator(cli_job *job, bool takes_mass)
     return QL_OK;
 }
 
-static size_t vector_numbers(const cli_job *job)
+size_t job_vector_numbers(const cli_job *job)
 {
     const ql_field_shape shape = ql_operator_field_shape(job->op);
-    return (size_t)job_volume(job) * shape.spins * shape.colours;
-}
-
-static ql_status allocate_vector(const cli_job *job, double **out)
-{
-    *out = calloc(vector_numbers(job), 2 * sizeof **out);
-    return *out ? QL_OK : QL_FAIL(QL_ERROR_MEMORY, "out of host memory for a vector");
-}
-
-/* Appends the axes of one vector. */
-static npy_shape with_vector_axes(const cli_job *job, npy_shape shape)
-{
-    const ql_field_shape field = ql_operator_field_shape(job->op);
-    for (int mu = 3; mu >= 0; mu--)
-        shape.size[shape.axes++] = job->extents[mu];
-    if (field.spins > 1)
-        shape.size[shape.axes++] = field.spins;
-    shape.size[shape.axes++] = field.colours;
-    return shape;
-}
-
-static ql_status create_field(const cli_job *job, ql_sites sites, int count, ql_field **out)
-{
-    ql_field_shape shape = ql_operator_field_shape(job->op);
-    shape.sites = sites;
-    shape.count = count;
-    return ql_field_create(job->lattice, shape, out);
-}
-
-static ql_status import_sources(cli_job *job, ql_sites sites, const char *path,
-                                const npy_array *array)
-{
-    const npy_shape one = with_vector_axes(job, (npy_shape){0});
-    job->batched = array->shape.axes == one.axes + 1;
-    job->sources = job->batched ? array->shape.size[0] : 1;
-    char found[NPY_SHAPE_TEXT], needed[NPY_SHAPE_TEXT];
-    QL_REQUIRE(array->shape.axes == one.axes + job->batched &&
-                   !memcmp(array->shape.size + job->batched, one.size, one.axes * sizeof(int)),
-               "%s has shape %s, but this action and lattice need %s, or a batch of that", path,
-               npy_shape_text(&array->shape, found), npy_shape_text(&one, needed));
-    QL_TRY(create_field(job, sites, job->sources, &job->source));
-    const size_t bytes = vector_numbers(job) * (array->precision == QL_DOUBLE ? 16 : 8);
-    for (int index = 0; index < job->sources; index++)
-        QL_TRY(about_file(path, ql_field_import(job->source, index, array->data + index * bytes,
-                                                (ql_host_layout){.precision = array->precision})));
-    return QL_OK;
-}
-
-static ql_status make_point_source(cli_job *job, ql_sites sites)
-{
-    double *point = NULL;
-    job->sources = 1;
-    QL_TRY(create_field(job, sites, 1, &job->source));
-    QL_TRY(allocate_vector(job, &point));
-    point[0] = 1;
-    const ql_status status = ql_field_import(job->source, 0, point, (ql_host_layout){0});
-    free(point);
-    return status;
-}
-
-ql_status job_read_source(cli_job *job, ql_sites sites)
-{
-    const char *path = option_text(job->options, OPTION_SOURCE);
-    if (!path)
-        return make_point_source(job, sites);
-    input_file file;
-    npy_array array = {0};
-    job->file_seconds -= seconds_now();
-    ql_status status = input_open(path, &file);
-    if (status == QL_OK)
-        status = npy_read(&file, &array);
-    job->file_seconds += seconds_now();
-    if (status == QL_OK)
-        status = import_sources(job, sites, path, &array);
-    free(array.copy);
-    input_close(&file);
-    return status;
-}
-
-ql_status job_create_result(cli_job *job, ql_sites sites, int copies)
-{
-    QL_REQUIRE(copies <= INT_MAX / job->sources, "too many solutions: %d for each of %d sources",
-               copies, job->sources);
-    return create_field(job, sites, (copies ? copies : 1) * job->sources, &job->result);
-}
-
-static ql_status write_vectors(cli_job *job, output_file *file, int copies, double *vector)
-{
-    npy_shape shape = {0};
-    if (copies)
-        shape.size[shape.axes++] = copies;
-    if (job->batched)
-        shape.size[shape.axes++] = job->sources;
-    shape = with_vector_axes(job, shape);
-    QL_TRY(npy_write_header(file, &shape));
-    for (int index = 0; index < (copies ? copies : 1) * job->sources; index++) {
-        /* Export is the library's work, not the file's. */
-        job->file_seconds += seconds_now();
-        const ql_status status = ql_field_export(job->result, index, vector, (ql_host_layout){0});
-        job->file_seconds -= seconds_now();
-        QL_TRY(status);
-        QL_TRY(output_write(file, vector, vector_numbers(job) * 2 * sizeof *vector));
-    }
-    return QL_OK;
-}
-
-ql_status job_write_result(cli_job *job, int copies)
-{
-    const char *path = option_text(job->options, OPTION_OUT);
-    double *vector = NULL;
-    if (!path)
-        return QL_OK;
-    QL_TRY(allocate_vector(job, &vector));
-    output_file file;
-    job->file_seconds -= seconds_now();
-    ql_status status = output_open(path, &file);
-    if (status == QL_OK)
-        status = write_vectors(job, &file, copies, vector);
-    status = output_close(&file, status);
-    job->file_seconds += seconds_now();
-    free(vector);
-    return status;
+    return block_volume(ql_lattice_block(job->lattice)) * shape.spins * shape.colours;
 }

@@ -40,6 +40,20 @@ ql_status job_read_source(cli_job *job, ql_sites sites);
 ql_status job_create_result(cli_job *job, ql_sites sites, int copies);
 ql_status job_write_result(cli_job *job, int copies);
 
+/* Puts the file's name before a complaint about its contents. */
+ql_status about_file(const char *path, ql_status status);
+
 double job_volume(const cli_job *job);
+
+/* Of one vector, on this rank. */
+size_t job_vector_numbers(const cli_job *job);
+
+/* Fails on every rank unless an allocation succeeded on all. */
+static inline ql_status job_have_memory(const cli_options *options, bool allocated)
+{
+    const ql_status status = ql_ranks_agree(
+        options->ranks, allocated ? QL_OK : QL_FAIL(QL_ERROR_MEMORY, "out of host memory"));
+    return allocated ? status : QL_ERROR_MEMORY;
+}
 
 #endif

@@ -1,7 +1,9 @@
 #include "cli/command.h"
+#include "cli/report.h"
 
 #include <signal.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 static const cli_command *const commands[] = {&info_command,
@@ -21,6 +23,21 @@ static void print_usage(FILE *stream)
     fputs("\n'quarkline COMMAND --help' gives a command's options and an example.\n", stream);
 }
 
+/* Each MPI launcher sets one of these. Without any, MPI is never started. */
+static bool launched_by_mpi(void)
+{
+    return getenv("OMPI_COMM_WORLD_SIZE") || getenv("PMI_SIZE") || getenv("PMIX_RANK");
+}
+
+/* Every rank has the same results and errors, so the first speaks for all. */
+static ql_status start_ranks(cli_options *options)
+{
+    const ql_status status = launched_by_mpi() ? ql_ranks_create(NULL, &options->ranks) : QL_OK;
+    if (ql_ranks_own(options->ranks) > 0)
+        report_nothing();
+    return status;
+}
+
 static int run(const cli_command *command, int argc, char **argv)
 {
     char name[32];
@@ -31,11 +48,15 @@ static int run(const cli_command *command, int argc, char **argv)
     parse_options(command, argc, argv, &options);
     /* A file-size limit should be an error that cleans up, like a full disk. */
     signal(SIGXFSZ, SIG_IGN);
-    const int exit_status = command->run(&options);
-    if (fflush(stdout) == 0)
-        return exit_status;
-    perror("quarkline: cannot write the report");
-    return EXIT_BAD_INPUT;
+    int exit_status = report_status(start_ranks(&options));
+    if (exit_status == 0)
+        exit_status = command->run(&options);
+    if (fflush(stdout) != 0) {
+        perror("quarkline: cannot write the report");
+        exit_status = EXIT_BAD_INPUT;
+    }
+    ql_ranks_destroy(options.ranks);
+    return exit_status;
 }
 
 int main(int argc, char **argv)

@@ -14,6 +14,7 @@ const char *const inner_precision_names[] = {"auto",   "half",   "half-links",
 
 static const struct argp_option common_options[] = {
     {"device", OPTION_DEVICE, "auto|cpu|cuda", 0, "Where to run (auto: a GPU if there is one)", 9},
+    {"grid", OPTION_GRID, "XxYxZxT", 0, "Under mpirun: ranks along each direction (chosen)", 9},
     {"json", OPTION_JSON, NULL, 0, "Print one JSON object and nothing else", 9},
     {0}};
 
@@ -144,8 +145,8 @@ ql_status option_lattice(const cli_options *options, cli_option option, int out[
     for (int mu = 0; text && mu < 4; mu++) {
         const long extent = isdigit((unsigned char)*at) ? strtol(at, &at, 10) : -1;
         QL_REQUIRE(extent >= 0 && extent <= INT_MAX && tolower(*at++) == (mu < 3 ? 'x' : '\0'),
-                   "--%s '%s': expected the extents in x, y, z and t, as in 16x16x16x32",
-                   name_of(option), text);
+                   "--%s '%s': expected four numbers for x, y, z and t, as in %s", name_of(option),
+                   text, option == OPTION_GRID ? "1x1x2x4" : "16x16x16x32");
         out[mu] = (int)extent;
     }
     return QL_OK;

@@ -3,7 +3,7 @@
 #define QL_CLI_OPTIONS_H
 
 #include <argp.h>
-#include <quarkline/quarkline.h>
+#include <quarkline/ranks.h>
 
 typedef enum {
     OPTION_FIRST = 256,
@@ -16,6 +16,7 @@ typedef enum {
     OPTION_FERMILAB_TOL,
     OPTION_FORMAT,
     OPTION_GAUGE,
+    OPTION_GRID,
     OPTION_INNER_PRECISION,
     OPTION_JSON,
     OPTION_KAPPA,
@@ -40,6 +41,7 @@ typedef enum {
 typedef struct {
     const char *given[OPTION_END - OPTION_FIRST]; /* as typed; "" for a flag; NULL if absent */
     const char *operand;
+    ql_ranks *ranks; /* NULL unless an MPI launcher started the command */
 } cli_options;
 
 /* Names in the order of the library's enumerations, ending with NULL. */

@@ -9,7 +9,12 @@
 
 #define CLEAR_LINE "\r\033[K"
 
-static bool progress_shown;
+static bool progress_shown, silent;
+
+void report_nothing(void)
+{
+    silent = true;
+}
 
 double seconds_now(void)
 {
@@ -25,7 +30,7 @@ void report_progress(const char *format, ...)
     if (now < next_time)
         return;
     next_time = now + 0.1;
-    if (!isatty(STDERR_FILENO))
+    if (silent || !isatty(STDERR_FILENO))
         return;
     va_list arguments;
     va_start(arguments, format);
@@ -42,19 +47,31 @@ void report_progress_end(void)
     progress_shown = false;
 }
 
+void report_problem(const char *format, ...)
+{
+    if (silent)
+        return;
+    va_list arguments;
+    va_start(arguments, format);
+    fputs("quarkline: ", stderr);
+    vfprintf(stderr, format, arguments);
+    fputc('\n', stderr);
+    va_end(arguments);
+}
+
 int report_status(ql_status status)
 {
     report_progress_end();
     if (status == QL_OK)
         return 0;
-    fprintf(stderr, "quarkline: %s\n", ql_last_error());
+    report_problem("%s", ql_last_error());
     return EXIT_BAD_INPUT;
 }
 
 void report_text(const cli_options *options, const char *format, ...)
 {
     report_progress_end();
-    if (option_text(options, OPTION_JSON))
+    if (silent || option_text(options, OPTION_JSON))
         return;
     va_list arguments;
     va_start(arguments, format);
@@ -65,7 +82,7 @@ void report_text(const cli_options *options, const char *format, ...)
 void report_json(const cli_options *options, json_t *object)
 {
     report_progress_end();
-    if (option_text(options, OPTION_JSON)) {
+    if (!silent && option_text(options, OPTION_JSON)) {
         json_dumpf(object, stdout, 0);
         putchar('\n');
     }
@@ -83,6 +100,11 @@ void report_run(const cli_options *options, const ql_lattice *lattice, json_t *o
     const char *description = ql_lattice_device_description(lattice);
     json_t *plugins = json_array();
     ql_plugins_visit_loaded(add_plugin_name, plugins);
+    int grid[4];
+    ql_lattice_grid(lattice, grid);
+    if (ql_ranks_count(options->ranks) > 1)
+        report_text(options, "ranks       %dx%dx%dx%d\n", grid[0], grid[1], grid[2], grid[3]);
+    json_object_set_new(object, "grid", report_extents(grid));
     report_text(options, "device      %s (%s)\nplugins    ", device, description);
     for (size_t i = 0; i < json_array_size(plugins); i++)
         report_text(options, " %s", json_string_value(json_array_get(plugins, i)));

@@ -8,6 +8,11 @@
 
 double seconds_now(void);
 
+/* Silences everything here. */
+void report_nothing(void);
+
+void report_problem(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
 /* Prints the library's message if `status` is a failure. Returns the exit status. */
 int report_status(ql_status status);
 

@@ -55,8 +55,7 @@ static ql_status read_request(const cli_options *options, solve_request *request
     request->shift_count = option_item_count(options, OPTION_SHIFTS);
     request->shifts = calloc((size_t)request->shift_count + 1, sizeof *request->shifts);
     request->targets = calloc((size_t)request->shift_count + 1, sizeof *request->targets);
-    if (!request->shifts || !request->targets)
-        return QL_FAIL(QL_ERROR_MEMORY, "out of host memory for the shifts");
+    QL_TRY(job_have_memory(options, request->shifts && request->targets));
     for (int i = 0; i < request->shift_count; i++)
         request->targets[i] = request->target;
     return option_numbers(options, OPTION_SHIFTS, request->shift_count, request->shifts);
@@ -69,8 +68,7 @@ static ql_status solve_sources(cli_job *job, solve_request *request)
     QL_TRY(job_create_result(job, sites, request->shift_count));
     request->result_count = job->sources * (request->shift_count ? request->shift_count : 1);
     request->results = calloc(request->result_count, sizeof *request->results);
-    if (!request->results)
-        return QL_FAIL(QL_ERROR_MEMORY, "out of host memory for the results");
+    QL_TRY(job_have_memory(job->options, request->results));
     if (request->shift_count)
         QL_TRY(ql_solve_shifts(job->solver, sites, request->shift_count, request->shifts,
                                job->result, job->source, request->targets, request->results));
@@ -107,17 +105,19 @@ static void report(cli_job *job, const solve_request *request, double setup, dou
     if (worst.iterations > 0)
         report_text(job->options, ", %.3g ms an iteration and source",
                     1e3 * solve / worst.iterations / job->sources);
-    report_text(job->options, "\n");
+    const char *policy = ql_operator_halo_policy(job->op);
+    report_text(job->options, "\n%s%s%s", *policy ? "halo        " : "", policy,
+                *policy ? "\n" : "");
     report_run(job->options, job->lattice,
-               json_pack("{sb si so so ss ss s{sf sf}}", "converged", worst.converged, "iterations",
-                         worst.iterations, "true_residual", report_number(worst.residual.l2),
-                         "fermilab_residual", report_number(worst.residual.fermilab), "solver",
-                         method, "inner_precision", inner, "seconds", "setup", setup, "solve",
-                         solve));
+               json_pack("{ss sb si so so ss ss s{sf sf}}", "halo_policy", policy, "converged",
+                         worst.converged, "iterations", worst.iterations, "true_residual",
+                         report_number(worst.residual.l2), "fermilab_residual",
+                         report_number(worst.residual.fermilab), "solver", method,
+                         "inner_precision", inner, "seconds", "setup", setup, "solve", solve));
     if (worst.converged)
         return;
-    fprintf(stderr, "quarkline: not converged: the residual is %.3e after %d iterations\n",
-            worst.residual.l2, worst.iterations);
+    report_problem("not converged: the residual is %.3e after %d iterations", worst.residual.l2,
+                   worst.iterations);
     job->exit_status = EXIT_NOT_CONVERGED;
 }
 

@@ -5,9 +5,11 @@ add_library(quarkline SHARED
     bandwidth.c batch.c error.c field.c geometry.c lattice.c links.c loader.c memory.c operator.c
     packed_links.c settings.c transfer.c
     device/cpu.c device/device.c
+    halo/buffers.c halo/exchange.c halo/ghosts.c halo/halo.c halo/plan.c halo/policy.c
+    halo/tuning_cache.c ranks/grid.c ranks/ranks.c ranks/redistribute.c
     solvers/bicgstab.c solvers/cg.c solvers/krylov.c solvers/multi_shift.c solvers/refine.c
     solvers/shifts.c solvers/solver.c solvers/system.c)
-ql_add_kernels(quarkline BITS 64 32 16 SOURCES kernels/blas.c)
+ql_add_kernels(quarkline BITS 64 32 16 SOURCES kernels/blas.c kernels/halo.c)
 ql_add_kernels(quarkline BITS 64 SOURCES kernels/links.c kernels/sweep.c kernels/transfer.c)
 ql_add_kernels(quarkline BITS 64 SOURCES kernels/fold.c GPU_ONLY)
 
@@ -15,6 +17,13 @@ target_include_directories(quarkline SYSTEM PRIVATE ${LTDL_INCLUDE_DIR})
 target_link_libraries(quarkline PRIVATE
     OpenMP::OpenMP_C Threads::Threads ${LTDL_LIBRARY} ${CMAKE_DL_LIBS} m)
 target_link_options(quarkline PRIVATE LINKER:-z,defs)
+if(QL_HAVE_MPI)
+    target_sources(quarkline PRIVATE ranks/mpi.c)
+    target_compile_definitions(quarkline PRIVATE QL_HAVE_MPI)
+    target_link_libraries(quarkline PRIVATE MPI::MPI_C)
+    # An installed library still has to find an MPI that is not in the system's path.
+    set_target_properties(quarkline PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+endif()
 if(QL_HAVE_CUDA)
     target_sources(quarkline PRIVATE device/cuda.c device/cuda_driver.c)
     target_compile_definitions(quarkline PRIVATE QL_HAVE_CUDA)

@@ -46,7 +46,7 @@ static ql_status fill(ql_field *field)
     return ql_wait(field->lattice);
 }
 
-ql_status ql_field_create(ql_lattice *lattice, ql_field_shape shape, ql_field **out)
+static ql_status create(ql_lattice *lattice, ql_field_shape shape, ql_field **out)
 {
     QL_REQUIRE(lattice && out, "ql_field_create was given NULL");
     *out = NULL;
@@ -57,16 +57,23 @@ ql_status ql_field_create(ql_lattice *lattice, ql_field_shape shape, ql_field **
     QL_REQUIRE(shape.count > 0, "a field of %d vectors: it needs at least one", shape.count);
     QL_REQUIRE(shape.sites <= QL_ALL_SITES, "unknown set of sites %d", (int)shape.sites);
     QL_REQUIRE(shape.precision <= QL_HALF, "unknown precision %d", (int)shape.precision);
-    ql_field *field = ql_allocate(1, sizeof *field + shape.count * sizeof field->vectors[0]);
+    QL_EXPECT_SAME(lattice->ranks, shape.spins, shape.colours, shape.count, shape.sites,
+                   shape.precision);
+    ql_field *field = *out = ql_allocate(1, sizeof *field + shape.count * sizeof field->vectors[0]);
     if (!field)
         return QL_ERROR_MEMORY;
     field->lattice = lattice;
     field->shape = shape;
-    const ql_status status = fill(field);
-    if (status == QL_OK)
-        *out = field;
-    else
-        ql_field_destroy(field);
+    return fill(field);
+}
+
+ql_status ql_field_create(ql_lattice *lattice, ql_field_shape shape, ql_field **out)
+{
+    const ql_status status = ql_agree(lattice, create(lattice, shape, out));
+    if (status != QL_OK && lattice && out) {
+        ql_field_destroy(*out);
+        *out = NULL;
+    }
     return status;
 }
 
@@ -83,9 +90,9 @@ void ql_field_destroy(ql_field *field)
 
 static ql_status as_transfer(const ql_field *field, int index, ql_transfer *out)
 {
-    QL_REQUIRE(field, "the field is NULL");
     QL_REQUIRE(index >= 0 && index < field->shape.count, "vector %d of a field that has %d", index,
                field->shape.count);
+    QL_EXPECT_SAME(field->lattice->ranks, index, field->shape.sites);
     *out = (ql_transfer){.what = "vector",
                          .parities = ql_parities(field->shape.sites),
                          .precision = field->shape.precision,
@@ -99,13 +106,17 @@ static ql_status as_transfer(const ql_field *field, int index, ql_transfer *out)
 ql_status ql_field_import(ql_field *field, int index, const void *host, ql_host_layout layout)
 {
     ql_transfer transfer;
-    QL_TRY(as_transfer(field, index, &transfer));
-    return ql_import(field->lattice, &transfer, host, layout);
+    QL_REQUIRE(field, "the field is NULL");
+    const ql_status status = as_transfer(field, index, &transfer);
+    return ql_agree(field->lattice,
+                    status == QL_OK ? ql_import(field->lattice, &transfer, host, layout) : status);
 }
 
 ql_status ql_field_export(const ql_field *field, int index, void *host, ql_host_layout layout)
 {
     ql_transfer transfer;
-    QL_TRY(as_transfer(field, index, &transfer));
-    return ql_export(field->lattice, &transfer, host, layout);
+    QL_REQUIRE(field, "the field is NULL");
+    const ql_status status = as_transfer(field, index, &transfer);
+    return ql_agree(field->lattice,
+                    status == QL_OK ? ql_export(field->lattice, &transfer, host, layout) : status);
 }

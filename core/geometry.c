@@ -4,22 +4,6 @@
 
 #include <stdlib.h>
 
-static uint32_t index_in(const int extents[4], const int x[4])
-{
-    uint32_t index = 0;
-    for (int mu = 3; mu >= 0; mu--)
-        index = index * (uint32_t)extents[mu] + (uint32_t)x[mu];
-    return index;
-}
-
-void ql_geometry_coordinates(const ql_geometry *geometry, uint32_t lexicographic, int x[4])
-{
-    for (int mu = 0; mu < 4; mu++) {
-        x[mu] = (int)(lexicographic % (uint32_t)geometry->extents[mu]);
-        lexicographic /= (uint32_t)geometry->extents[mu];
-    }
-}
-
 static int direction_of_bit(const ql_geometry *geometry, int bit)
 {
     return bit < geometry->pivot ? bit : bit + 1;
@@ -27,7 +11,7 @@ static int direction_of_bit(const ql_geometry *geometry, int bit)
 
 static void advance(const ql_geometry *geometry, int x[4], int mu, int distance)
 {
-    const int extent = geometry->extents[mu];
+    const int extent = geometry->block.extents[mu];
     x[mu] = (x[mu] + distance % extent + extent) % extent;
 }
 
@@ -36,17 +20,16 @@ static void advance(const ql_geometry *geometry, int x[4], int mu, int distance)
 static void translate(const ql_geometry *geometry, int x[4], unsigned lane)
 {
     for (int bit = 0; bit < 3; bit++) {
-        const int mu = direction_of_bit(geometry, bit), half = geometry->extents[mu] / 2;
+        const int mu = direction_of_bit(geometry, bit), half = geometry->block.extents[mu] / 2;
         if (!(lane >> bit & 1))
             continue;
         advance(geometry, x, mu, half);
         if (half % 2)
-            advance(geometry, x, geometry->pivot, geometry->extents[geometry->pivot] / 2);
+            advance(geometry, x, geometry->pivot, geometry->block.extents[geometry->pivot] / 2);
     }
 }
 
-/* Moves x to lane 0 of its cell. */
-static ql_site site_at(const ql_geometry *geometry, int x[4])
+ql_site ql_geometry_site(const ql_geometry *geometry, int x[4])
 {
     unsigned lane = 0;
     for (int bit = 0; bit < 3; bit++) {
@@ -54,31 +37,34 @@ static ql_site site_at(const ql_geometry *geometry, int x[4])
         lane |= (unsigned)(x[mu] >= geometry->reduced[mu]) << bit;
     }
     translate(geometry, x, lane);
-    return geometry->cell_at[index_in(geometry->reduced, x)] * QL_LANES + lane;
+    return geometry->cell_at[ql_index_in(geometry->reduced, x)] * QL_LANES + lane;
 }
 
-ql_status ql_geometry_plan(ql_geometry *geometry, const int extents[4])
+/* An odd half-extent has to be the pivot if there is one. Beyond that a split direction is best:
+ * its faces are whole cells. */
+static int pivot_merit(const ql_geometry *geometry, int mu)
 {
-    *geometry = (ql_geometry){.pivot = 3};
+    return geometry->block.extents[mu] % 4 + (int)(geometry->split >> mu & 1);
+}
+
+ql_status ql_geometry_plan(ql_geometry *geometry, const ql_rank_grid *grid, int rank)
+{
+    *geometry = (ql_geometry){.block = ql_grid_field_block(grid, rank)};
+    const int *extents = geometry->block.extents;
     double volume = 1;
     for (int mu = 0; mu < 4; mu++) {
-        QL_REQUIRE(extents[mu] >= 2 && extents[mu] % 2 == 0,
-                   "lattice %dx%dx%dx%d: the extent in %c is %s; every extent must be even and at "
-                   "least 2",
-                   extents[0], extents[1], extents[2], extents[3], "xyzt"[mu],
-                   extents[mu] < 1 ? "not positive" : "odd");
-        geometry->extents[mu] = extents[mu];
         volume *= extents[mu];
-        if (extents[mu] % 4)
+        geometry->split |= (unsigned)(grid->field_shape[mu] > 1) << mu;
+        if (pivot_merit(geometry, mu) >= pivot_merit(geometry, geometry->pivot))
             geometry->pivot = mu;
     }
-    QL_REQUIRE(volume <= UINT32_MAX,
-               "lattice %dx%dx%dx%d is too large: a process holds fewer than 2^32 sites",
+    QL_REQUIRE(volume <= UINT32_MAX, "%dx%dx%dx%d is too large: a rank holds fewer than 2^32 sites",
                extents[0], extents[1], extents[2], extents[3]);
     for (int mu = 0; mu < 4; mu++)
         geometry->reduced[mu] = mu == geometry->pivot ? extents[mu] : extents[mu] / 2;
     geometry->sites = (ql_site)(volume / 2);
     geometry->cells = geometry->sites / QL_LANES;
+    geometry->first_ghost = (geometry->sites + QL_WARP - 1) / QL_WARP * QL_WARP;
     return QL_OK;
 }
 
@@ -91,7 +77,7 @@ static void number_column(ql_geometry *geometry, const int from[3], const int to
         for (x[2] = from[2]; x[2] < to[2]; x[2]++)
             for (x[1] = from[1]; x[1] < to[1]; x[1]++)
                 for (x[0] = from[0]; x[0] < to[0]; x[0]++)
-                    geometry->cell_at[index_in(geometry->reduced, x)] =
+                    geometry->cell_at[ql_index_in(geometry->reduced, x)] =
                         next[(x[0] + x[1] + x[2] + x[3]) % 2]++;
 }
 
@@ -126,12 +112,12 @@ ql_status ql_geometry_build(ql_geometry *geometry)
     if (!geometry->cell_at || !geometry->lexicographic[0] || !geometry->lexicographic[1])
         return QL_ERROR_MEMORY;
     number_cells(geometry);
-#pragma omp parallel for schedule(static)
+#pragma omp parallel for schedule(static) num_threads(geometry->threads)
     for (uint32_t index = 0; index < 2 * geometry->sites; index++) {
         int x[4];
-        ql_geometry_coordinates(geometry, index, x);
+        ql_coordinates_in(geometry->block.extents, index, x);
         const int parity = (x[0] + x[1] + x[2] + x[3]) % 2;
-        geometry->lexicographic[parity][site_at(geometry, x)] = index;
+        geometry->lexicographic[parity][ql_geometry_site(geometry, x)] = index;
     }
     return QL_OK;
 }
@@ -143,29 +129,19 @@ void ql_geometry_free(ql_geometry *geometry)
     free(geometry->lexicographic[1]);
 }
 
-void ql_geometry_steps(const ql_geometry *geometry, int parity, int distance, ql_site *steps)
+void ql_geometry_wraps(const ql_geometry *geometry, const int extents[4], int parity,
+                       uint8_t *wraps)
 {
-#pragma omp parallel for schedule(static)
-    for (size_t cell = 0; cell < geometry->cells; cell++)
-        for (int leg = 0; leg < QL_LEGS; leg++) {
-            int x[4];
-            ql_geometry_coordinates(geometry, geometry->lexicographic[parity][cell * QL_LANES], x);
-            advance(geometry, x, leg % QL_BACKWARD, leg < QL_BACKWARD ? distance : -distance);
-            steps[cell * QL_LEGS + leg] = site_at(geometry, x);
-        }
-}
-
-void ql_geometry_wraps(const ql_geometry *geometry, int parity, uint8_t *wraps)
-{
-#pragma omp parallel for schedule(static)
+#pragma omp parallel for schedule(static) num_threads(geometry->threads)
     for (size_t cell = 0; cell < geometry->cells; cell++) {
         unsigned lanes[QL_LEGS] = {0};
         for (int lane = 0; lane < QL_LANES; lane++) {
             int x[4];
-            ql_geometry_coordinates(geometry,
-                                    geometry->lexicographic[parity][cell * QL_LANES + lane], x);
+            ql_coordinates_in(geometry->block.extents,
+                              geometry->lexicographic[parity][cell * QL_LANES + lane], x);
             for (int mu = 0; mu < 4; mu++) {
-                lanes[mu] |= (unsigned)(x[mu] == geometry->extents[mu] - 1) << lane;
+                x[mu] += geometry->block.origin[mu];
+                lanes[mu] |= (unsigned)(x[mu] == extents[mu] - 1) << lane;
                 lanes[QL_BACKWARD + mu] |= (unsigned)(x[mu] == 0) << lane;
             }
         }

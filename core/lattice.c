@@ -1,13 +1,18 @@
 #include "core/lattice.h"
 
-#include <stdlib.h>
+#include "core/halo/halo.h"
+#include "core/members.h"
 
-static void fill_table(const ql_geometry *geometry, ql_table table, int parity, void *host)
+#include <stdlib.h>
+#include <string.h>
+
+static void fill_table(const ql_lattice *lattice, ql_table table, int parity, void *host)
 {
+    const ql_geometry *geometry = &lattice->geometry;
     if (table == QL_TABLE_WRAPS) {
-        ql_geometry_wraps(geometry, parity, host);
+        ql_geometry_wraps(geometry, lattice->grid.extents, parity, host);
     } else if (table == QL_TABLE_STEP_1 || table == QL_TABLE_STEP_3) {
-        ql_geometry_steps(geometry, parity, table == QL_TABLE_STEP_1 ? 1 : 3, host);
+        ql_ghosts_steps(geometry, &lattice->ghosts, parity, table == QL_TABLE_STEP_1 ? 1 : 3, host);
     } else {
         for (ql_site site = 0; site < geometry->sites; site++) {
             const uint32_t index = geometry->lexicographic[parity][site];
@@ -22,13 +27,14 @@ ql_status ql_lattice_table(ql_lattice *lattice, ql_table table, int parity, cons
     _Static_assert((int)QL_LEGS == (int)QL_LANES,
                    "every table has as many entries as there are sites");
     void **slot = &lattice->tables[table][parity];
+    QL_TRY(ql_ranks_doubt(lattice->ranks));
     if (!*slot) {
-        const ql_geometry *geometry = &lattice->geometry;
-        const size_t bytes = geometry->sites * (table == QL_TABLE_WRAPS ? 1 : sizeof(uint32_t));
+        const size_t bytes =
+            ql_extended_sites(lattice) * (table == QL_TABLE_WRAPS ? 1 : sizeof(uint32_t));
         void *host = ql_allocate(bytes, 1);
         if (!host)
             return QL_ERROR_MEMORY;
-        fill_table(geometry, table, parity, host);
+        fill_table(lattice, table, parity, host);
         const ql_status status = ql_memory_upload(lattice, host, bytes, slot);
         free(host);
         QL_TRY(status);
@@ -48,49 +54,98 @@ ql_status ql_lattice_steps(ql_lattice *lattice, int distance, ql_steps *out)
 
 ql_coordinates ql_lattice_coordinates(const ql_lattice *lattice)
 {
-    const int *extents = lattice->geometry.extents;
     void *const *table = lattice->tables[QL_TABLE_LEXICOGRAPHIC];
-    return (ql_coordinates){{table[0], table[1]}, {extents[0], extents[1], extents[2], extents[3]}};
+    ql_coordinates coordinates = {.lexicographic = {table[0], table[1]}};
+    for (int mu = 0; mu < 4; mu++) {
+        coordinates.block_origin[mu] = lattice->geometry.block.origin[mu];
+        coordinates.block_extents[mu] = lattice->geometry.block.extents[mu];
+        coordinates.extents[mu] = lattice->grid.extents[mu];
+    }
+    return coordinates;
 }
 
 double ql_lattice_volume(const ql_lattice *lattice)
 {
-    return 2.0 * lattice->geometry.sites;
+    return (double)ql_volume_of(lattice->grid.extents);
 }
 
-static ql_status set_up(ql_lattice *lattice, const int extents[4], ql_device_kind device)
+ql_block ql_lattice_block(const ql_lattice *lattice)
 {
-    QL_TRY(ql_geometry_plan(&lattice->geometry, extents));
-    QL_TRY(ql_device_open(device, lattice->geometry.sites, &lattice->device));
+    return ql_grid_host_block(&lattice->grid, ql_ranks_own(lattice->ranks));
+}
+
+void ql_lattice_grid(const ql_lattice *lattice, int grid[4])
+{
+    memcpy(grid, lattice->grid.host_shape, sizeof lattice->grid.host_shape);
+}
+
+/* Messages are in the device's own layout, so every rank needs the same kind. */
+static ql_status open_device(ql_lattice *lattice, ql_device_kind kind)
+{
+    const ql_channel *channel =
+        lattice->ranks ? &lattice->ranks->channel : &(ql_channel){.node_count = 1};
+    QL_TRY(ql_device_open(
+        kind, (ql_device_request){lattice->geometry.cells, channel->node_rank, channel->node_count},
+        &lattice->device));
+    const ql_device *device = lattice->device;
+    const double sharers = device->kind == QL_DEVICE_CPU ? channel->node_count : 1;
+    double most[] = {device->target, -(double)device->target,
+                     2.0 * lattice->geometry.sites * sharers / (double)device->memory_bytes};
+    ql_ranks_reduce(lattice->ranks, most, 3, true);
+    QL_TRY(ql_ranks_doubt(lattice->ranks));
+    QL_REQUIRE(most[0] == -most[1], "the ranks have different kinds of device or instruction sets; "
+                                    "QUARKLINE_DEVICE and QUARKLINE_ISA choose one for all");
+    lattice->memory_per_site = 1 / most[2];
+    return QL_OK;
+}
+
+static ql_status set_up(ql_lattice *lattice, ql_partition partition, const int extents[4],
+                        ql_device_kind device)
+{
+    QL_REQUIRE(extents, "the lattice's extents are NULL");
+    QL_REQUIRE(device <= QL_DEVICE_CUDA, "unknown device kind %d", (int)device);
+    lattice->ranks = partition.ranks;
+    QL_TRY(ql_grid_create(partition, extents, &lattice->grid));
+    QL_TRY(ql_geometry_plan(&lattice->geometry, &lattice->grid, ql_ranks_own(lattice->ranks)));
+    QL_TRY(open_device(lattice, device));
     /* Refuse now what could never be used, rather than after filling gigabytes of tables. */
-    const double link_bytes = ql_lattice_volume(lattice) * 4 * 9 * sizeof(ql_number);
-    if (link_bytes > (double)lattice->device->memory_bytes)
+    const double link_bytes = 4 * 9 * sizeof(ql_number);
+    if (link_bytes > lattice->memory_per_site)
         return QL_FAIL(QL_ERROR_MEMORY,
                        "lattice %dx%dx%dx%d is too large: its links alone take %.0f GB of memory, "
-                       "and the device has %.0f GB",
-                       extents[0], extents[1], extents[2], extents[3], link_bytes / 1e9,
-                       (double)lattice->device->memory_bytes / 1e9);
+                       "and there are %.0f GB",
+                       extents[0], extents[1], extents[2], extents[3],
+                       link_bytes * ql_lattice_volume(lattice) / 1e9,
+                       lattice->memory_per_site * ql_lattice_volume(lattice) / 1e9);
+    lattice->geometry.threads = ql_device_threads(lattice->device);
     QL_TRY(ql_geometry_build(&lattice->geometry));
+    QL_TRY(ql_ghosts_find(&lattice->geometry, &lattice->ghosts));
     const void *table = NULL;
     for (int parity = 0; parity < 2; parity++)
         QL_TRY(ql_lattice_table(lattice, QL_TABLE_LEXICOGRAPHIC, parity, &table));
     return ql_wait(lattice);
 }
 
-ql_status ql_lattice_create(const int extents[4], ql_device_kind device, ql_lattice **out)
+ql_status ql_lattice_create_on(ql_partition partition, const int extents[4], ql_device_kind device,
+                               ql_lattice **out)
 {
-    QL_REQUIRE(extents && out, "ql_lattice_create was given NULL");
-    *out = NULL;
-    QL_REQUIRE(device <= QL_DEVICE_CUDA, "unknown device kind %d", (int)device);
+    if (ql_ranks_count(partition.ranks) == 1)
+        partition.ranks = NULL;
     ql_lattice *lattice = ql_allocate(1, sizeof *lattice);
-    if (!lattice)
-        return QL_ERROR_MEMORY;
-    const ql_status status = set_up(lattice, extents, device);
-    if (status == QL_OK)
-        *out = lattice;
-    else
+    ql_status status = !out      ? QL_FAIL(QL_ERROR_ARGUMENT, "the place for the lattice is NULL")
+                       : lattice ? set_up(lattice, partition, extents, device)
+                                 : QL_ERROR_MEMORY;
+    status = ql_ranks_agree(partition.ranks, status);
+    if (out)
+        *out = status == QL_OK ? lattice : NULL;
+    if (!out || status != QL_OK)
         ql_lattice_destroy(lattice);
     return status;
+}
+
+ql_status ql_lattice_create(const int extents[4], ql_device_kind device, ql_lattice **out)
+{
+    return ql_lattice_create_on((ql_partition){0}, extents, device, out);
 }
 
 void ql_lattice_destroy(ql_lattice *lattice)
@@ -98,13 +153,16 @@ void ql_lattice_destroy(ql_lattice *lattice)
     if (!lattice)
         return;
     if (lattice->device) {
+        ql_halos_free(lattice);
         ql_memory_free_spares(lattice);
         for (int table = 0; table < QL_TABLE_COUNT; table++)
             for (int parity = 0; parity < 2; parity++)
                 ql_memory_free(lattice, lattice->tables[table][parity]);
         lattice->device->operations->close(lattice->device);
     }
+    ql_ghosts_free(&lattice->ghosts);
     ql_geometry_free(&lattice->geometry);
+    ql_grid_free(&lattice->grid);
     free(lattice);
 }
 
@@ -113,19 +171,47 @@ ql_device_kind ql_lattice_device(const ql_lattice *lattice)
     return lattice->device->kind;
 }
 
+int ql_lattice_threads(const ql_lattice *lattice)
+{
+    return ql_device_threads(lattice->device);
+}
+
 const char *ql_lattice_device_description(const ql_lattice *lattice)
 {
     return lattice->device->description;
 }
 
+void ql_collect(ql_lattice *lattice, const ql_launch *launch, ql_region region)
+{
+    if (!launch->sums || !launch->members)
+        return;
+    ql_device_collect(lattice->device, launch, region);
+    ql_member_sums packed;
+    int count = 0;
+    QL_FOR_MEMBERS (m, launch->members)
+        memcpy(packed.of[count++], launch->sums->of[m], sizeof packed.of[0]);
+    ql_ranks_reduce(lattice->ranks, (double *)&packed, count * QL_MAX_SUMS, launch->maximum);
+    count = 0;
+    QL_FOR_MEMBERS (m, launch->members)
+        memcpy(launch->sums->of[m], packed.of[count++], sizeof packed.of[0]);
+}
+
 void ql_run(ql_lattice *lattice, const ql_launch *launch)
 {
-    ql_device_launch(lattice->device, launch, lattice->geometry.sites);
+    ql_device_launch(lattice->device, launch, ql_whole(lattice->geometry.sites));
+    ql_collect(lattice, launch, ql_whole(lattice->geometry.sites));
 }
 
 ql_status ql_wait(ql_lattice *lattice)
 {
-    return ql_device_wait(lattice->device);
+    QL_TRY(ql_device_wait(lattice->device));
+    /* Another rank's device failure has made this one's sums NaN, and is the thing to report. */
+    return ql_ranks_vote(lattice->ranks);
+}
+
+ql_status ql_agree(ql_lattice *lattice, ql_status status)
+{
+    return lattice ? ql_ranks_agree(lattice->ranks, status) : status;
 }
 
 void ql_run_on_links(ql_lattice *lattice, ql_kernel_table kernels, const char *name,

@@ -3,7 +3,7 @@
 #define QL_CORE_LATTICE_H
 
 #include "core/device/device.h"
-#include "core/geometry.h"
+#include "core/halo/ghosts.h"
 
 /* Tables on the device, one for each parity, each made when it is first asked for. */
 typedef enum {
@@ -16,15 +16,30 @@ typedef enum {
 } ql_table;
 
 typedef struct ql_spare ql_spare;
+typedef struct ql_halo ql_halo;
 
 struct ql_lattice {
+    ql_ranks *ranks; /* NULL if there is only one */
+    ql_rank_grid grid;
     ql_geometry geometry;
+    ql_ghosts ghosts;
+    ql_halo *halos;
+    double memory_per_site; /* on the rank that has least */
     ql_device *device;
     void *tables[QL_TABLE_COUNT][2];
     ql_spare *spares;
 };
 
 ql_status ql_lattice_table(ql_lattice *lattice, ql_table table, int parity, const void **out);
+
+/* One parity's sites with all of its ghosts after them, padded likewise. */
+size_t ql_extended_sites(const ql_lattice *lattice);
+
+/* Fills in a launch's sums, if it wants any, over all ranks. */
+void ql_collect(ql_lattice *lattice, const ql_launch *launch, ql_region region);
+
+/* Every public call ends with this. `lattice` may be NULL. */
+ql_status ql_agree(ql_lattice *lattice, ql_status status);
 
 /* The size of a field on one parity, padded as every device needs. */
 size_t ql_parity_bytes(const ql_lattice *lattice, size_t site_bytes);

@@ -19,22 +19,21 @@ struct ql_links {
 };
 
 /* The gap keeps a site's parts out of each other's cache sets. */
-static size_t part_bytes(const ql_lattice *lattice, size_t site_bytes)
+static size_t part_bytes(size_t sites, size_t site_bytes)
 {
     enum { GAP = 4096 + 512 };
-    return ql_parity_bytes(lattice, site_bytes) + GAP;
+    return sites * site_bytes + GAP;
 }
 
-size_t ql_link_field_bytes(const ql_lattice *lattice, int parts, size_t site_bytes)
+size_t ql_link_field_bytes(size_t sites, int parts, size_t site_bytes)
 {
-    return 2 * part_bytes(lattice, site_bytes) * parts;
+    return 2 * part_bytes(sites, site_bytes) * parts;
 }
 
-void ql_link_field_split(const ql_lattice *lattice, void *memory, int parts, size_t site_bytes,
-                         ql_matrices *out)
+void ql_link_field_split(size_t sites, void *memory, int parts, size_t site_bytes, ql_matrices *out)
 {
     for (int i = 0; i < 2 * parts; i++)
-        out[i / 2].on[i % 2] = (char *)memory + i * part_bytes(lattice, site_bytes);
+        out[i / 2].on[i % 2] = (char *)memory + i * part_bytes(sites, site_bytes);
 }
 
 static size_t matrix_bytes(const ql_links *links)
@@ -53,9 +52,11 @@ static void drop_storage(ql_links *links)
 /* Gives the handle matrices that it alone owns. */
 static ql_status detach(ql_links *links, bool keep_contents)
 {
+    QL_TRY(ql_ranks_doubt(links->lattice->ranks));
     if (links->storage && links->storage->handles == 1)
         return QL_OK;
-    const size_t bytes = ql_link_field_bytes(links->lattice, 4, matrix_bytes(links));
+    const size_t bytes =
+        ql_link_field_bytes(ql_extended_sites(links->lattice), 4, matrix_bytes(links));
     link_storage *storage = ql_allocate(1, sizeof *storage);
     const ql_status status =
         storage ? ql_memory_allocate(links->lattice, bytes, &storage->memory) : QL_ERROR_MEMORY;
@@ -75,6 +76,7 @@ static ql_status detach(ql_links *links, bool keep_contents)
 
 ql_status ql_links_share(const ql_links *links, ql_links **out)
 {
+    QL_TRY(ql_ranks_doubt(links->lattice->ranks));
     *out = ql_allocate(1, sizeof **out);
     if (!*out)
         return QL_ERROR_MEMORY;
@@ -95,14 +97,19 @@ ql_status ql_links_allocate(ql_lattice *lattice, int colours, ql_links **out)
     return status;
 }
 
-ql_status ql_links_create(ql_lattice *lattice, int colours, ql_links **out)
+static ql_status make_unit_links(ql_lattice *lattice, int colours, ql_links **out)
 {
     QL_TRY(ql_links_allocate(lattice, colours, out));
     ql_phase_arguments arguments = {0};
     ql_links_read(*out, arguments.links);
     ql_run_on_links(lattice, QL_OWN_KERNELS, "set_unit_links", &arguments, NULL);
-    const ql_status status = ql_wait(lattice);
-    if (status != QL_OK) {
+    return ql_wait(lattice);
+}
+
+ql_status ql_links_create(ql_lattice *lattice, int colours, ql_links **out)
+{
+    const ql_status status = ql_agree(lattice, make_unit_links(lattice, colours, out));
+    if (status != QL_OK && lattice && out) {
         ql_links_destroy(*out);
         *out = NULL;
     }
@@ -128,7 +135,8 @@ int ql_links_colours(const ql_links *links)
 
 void ql_links_read(const ql_links *links, ql_matrices along[4])
 {
-    ql_link_field_split(links->lattice, links->storage->memory, 4, matrix_bytes(links), along);
+    ql_link_field_split(ql_extended_sites(links->lattice), links->storage->memory, 4,
+                        matrix_bytes(links), along);
 }
 
 ql_status ql_links_write(ql_links *links, ql_matrices along[4])
@@ -151,16 +159,17 @@ static ql_transfer as_transfer(const ql_links *links)
 ql_status ql_links_import(ql_links *links, const void *host, ql_host_layout layout)
 {
     QL_REQUIRE(links, "ql_links_import was given NULL links");
-    QL_TRY(detach(links, false));
+    const ql_status status = detach(links, false);
     const ql_transfer transfer = as_transfer(links);
-    return ql_import(links->lattice, &transfer, host, layout);
+    return ql_agree(links->lattice,
+                    status == QL_OK ? ql_import(links->lattice, &transfer, host, layout) : status);
 }
 
 ql_status ql_links_export(const ql_links *links, void *host, ql_host_layout layout)
 {
     QL_REQUIRE(links, "ql_links_export was given NULL links");
     const ql_transfer transfer = as_transfer(links);
-    return ql_export(links->lattice, &transfer, host, layout);
+    return ql_agree(links->lattice, ql_export(links->lattice, &transfer, host, layout));
 }
 
 ql_number ql_half_turns(double turns)

@@ -4,8 +4,8 @@
 #include "core/lattice.h"
 
 /* Several fields on both parities, in one allocation. */
-size_t ql_link_field_bytes(const ql_lattice *lattice, int parts, size_t site_bytes);
-void ql_link_field_split(const ql_lattice *lattice, void *memory, int parts, size_t site_bytes,
+size_t ql_link_field_bytes(size_t sites, int parts, size_t site_bytes);
+void ql_link_field_split(size_t sites, void *memory, int parts, size_t site_bytes,
                          ql_matrices *out);
 
 #endif

@@ -11,7 +11,14 @@ struct ql_spare {
 
 size_t ql_parity_bytes(const ql_lattice *lattice, size_t site_bytes)
 {
-    return ((size_t)lattice->geometry.sites + QL_WARP - 1) / QL_WARP * QL_WARP * site_bytes;
+    return lattice->geometry.first_ghost * site_bytes;
+}
+
+size_t ql_extended_sites(const ql_lattice *lattice)
+{
+    const uint32_t *ghosts = lattice->ghosts.count;
+    const size_t sites = (size_t)QL_LANES * ghosts[ghosts[1] > ghosts[0]];
+    return lattice->geometry.first_ghost + (sites + QL_WARP - 1) / QL_WARP * QL_WARP;
 }
 
 static void *take_spare(ql_spare **link)
@@ -25,6 +32,7 @@ static void *take_spare(ql_spare **link)
 
 ql_status ql_memory_allocate(ql_lattice *lattice, size_t bytes, void **out)
 {
+    QL_TRY(ql_ranks_doubt(lattice->ranks));
     for (ql_spare **link = &lattice->spares; *link; link = &(*link)->next)
         if ((*link)->bytes == bytes) {
             *out = take_spare(link);

@@ -1,5 +1,6 @@
 #include "core/operator.h"
 
+#include "core/halo/halo.h"
 #include "core/settings.h"
 
 #include <math.h>
@@ -8,18 +9,52 @@
 /* Above this, a hop's output has left the cache before anything reads it. */
 enum { STREAMING_BYTES = 12 << 20 };
 
+static void set_mass(ql_operator *op, double mass)
+{
+    op->diagonal = op->fermion.diagonal + op->fermion.mass_factor * mass;
+}
+
 ql_status ql_operator_set_mass(ql_operator *op, double mass)
 {
     QL_REQUIRE(op, "ql_operator_set_mass was given NULL");
-    QL_REQUIRE(isfinite(mass), "the mass is %g: it must be finite", mass);
-    op->diagonal = op->fermion.diagonal + op->fermion.mass_factor * mass;
+    QL_EXPECT_SAME(op->lattice->ranks, mass);
+    QL_TRY(ql_agree(op->lattice,
+                    isfinite(mass)
+                        ? QL_OK
+                        : QL_FAIL(QL_ERROR_ARGUMENT, "the mass is %g: it must be finite", mass)));
+    set_mass(op, mass);
     return QL_OK;
+}
+
+ql_status ql_operator_reserve(ql_operator *op, int members)
+{
+    if (!op->lattice->ranks)
+        return QL_OK;
+    const ql_field_shape shape = ql_operator_field_shape(op);
+    const int triples = (shape.spins * shape.colours + 2) / 3;
+    ql_halo_kind kind = {QL_REACH_1, triples,
+                         op->fermion.pack_kernel ? op->fermion.sent_triples : triples};
+    for (int term = 0; term < op->fermion.term_count; term++)
+        if (op->fermion.terms[term].distance > 1)
+            kind.reach = QL_REACH_3;
+    return ql_halo_prepare(op->lattice, kind, members < QL_MAX_BATCH ? members : QL_MAX_BATCH,
+                           &op->halo);
+}
+
+const char *ql_operator_halo_policy(const ql_operator *op)
+{
+    static _Thread_local char text[QL_POLICY_TEXT];
+    text[0] = '\0';
+    if (op->halo)
+        ql_tuner_describe(&op->halo->tuners[op->halo->busiest], text);
+    return text;
 }
 
 static ql_status set_up(ql_operator *op, const ql_action *action, const ql_setting *settings)
 {
     QL_TRY(action->describe(settings, &op->fermion));
-    QL_TRY(ql_operator_set_mass(op, ql_setting_get(settings, "mass", (ql_setting){0}).value[0]));
+    set_mass(op, ql_setting_get(settings, "mass", (ql_setting){0}).value[0]);
+    QL_TRY(ql_operator_reserve(op, 1));
     QL_TRY(ql_operator_prepare(op, QL_DOUBLE));
     return ql_wait(op->lattice);
 }
@@ -28,16 +63,11 @@ ql_status ql_operator_from_action(ql_lattice *lattice, const char *name, const q
                                   const ql_setting *settings, ql_operator **out)
 {
     QL_TRY(ql_settings_check(lattice, name, action->rules, settings));
-    ql_operator *op = ql_allocate(1, sizeof *op);
-    if (!op)
+    *out = ql_allocate(1, sizeof **out);
+    if (!*out)
         return QL_ERROR_MEMORY;
-    op->lattice = lattice;
-    const ql_status status = set_up(op, action, settings);
-    if (status == QL_OK)
-        *out = op;
-    else
-        ql_operator_destroy(op);
-    return status;
+    (*out)->lattice = lattice;
+    return set_up(*out, action, settings);
 }
 
 void ql_operator_destroy(ql_operator *op)
@@ -82,6 +112,7 @@ void ql_hop(const ql_hopping *hopping, unsigned members, const ql_hop_request *r
                                   .add = (request->add ? request->add : out)->vectors,
                                   .dot = (request->dot ? request->dot : out)->vectors,
                                   .factor = negate ? -request->factor : request->factor,
+                                  .first_ghost = op->lattice->geometry.first_ghost,
                                   .parity = request->parity,
                                   .stream = ql_vector_bytes(out) * __builtin_popcount(members) >
                                             STREAMING_BYTES,
@@ -101,13 +132,24 @@ void ql_hop(const ql_hopping *hopping, unsigned members, const ql_hop_request *r
     const ql_hop_variant variant = {.dagger = hopping->dagger && !negate,
                                     .compressed = op->links[0].form[hopping->links].compressed,
                                     .half_links = hopping->links != out->precision};
-    ql_run(op->lattice, &(ql_launch){.kernels = op->fermion.kernels,
-                                     .name = op->fermion.hop_kernel(variant),
-                                     .precision = out->precision,
-                                     .arguments = &arguments,
-                                     .members = members,
-                                     .share_links = true,
-                                     .sums = request->sums});
+    const ql_launch launch = {.kernels = op->fermion.kernels,
+                              .name = op->fermion.hop_kernel(variant),
+                              .precision = out->precision,
+                              .arguments = &arguments,
+                              .members = members,
+                              .share_links = true,
+                              .sums = request->sums};
+    if (!op->halo) {
+        ql_run(op->lattice, &launch);
+        return;
+    }
+    QL_FOR_MEMBERS (m, members)
+        arguments.ghosts.of[m] = (void *)((uintptr_t)op->halo->ghosts.of[m] - ql_vector_bytes(out));
+    ql_halo_exchange(
+        op->halo,
+        &(ql_exchange){1 - request->parity, out->precision, members, arguments.in, op->halo->ghosts,
+                       op->fermion.kernels,
+                       op->fermion.pack_kernel ? op->fermion.pack_kernel(variant) : NULL, &launch});
 }
 
 ql_schur ql_schur_of(const ql_operator *op, bool dagger, int parity, ql_precision links)

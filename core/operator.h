@@ -9,15 +9,20 @@ struct ql_operator {
     ql_lattice *lattice;
     ql_fermion fermion;
     double diagonal;
+    ql_halo *halo; /* NULL on one rank */
     ql_packed_links links[QL_MAX_TERMS];
 };
 
-/* Checks the settings against the action's rules. `name` is for messages. */
+/* Checks the settings against the action's rules. `name` is for messages. Destroy the
+ * operator if this fails. */
 ql_status ql_operator_from_action(ql_lattice *lattice, const char *name, const ql_action *action,
                                   const ql_setting *settings, ql_operator **out);
 
 /* Must come before the first hop with links of that precision. */
 ql_status ql_operator_prepare(ql_operator *op, ql_precision links);
+
+/* And this before the first with that many members. */
+ql_status ql_operator_reserve(ql_operator *op, int members);
 
 typedef struct {
     const ql_operator *op;

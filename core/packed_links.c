@@ -21,6 +21,7 @@ static ql_status view_in_double(ql_packed_links *packed, const ql_stencil_term *
     for (int parity = 0; parity < 2 && term->offers_compression; parity++)
         QL_TRY(ql_lattice_table(ql_links_lattice(term->links), QL_TABLE_WRAPS, parity,
                                 (const void **)&view->wraps[parity]));
+    QL_TRY(ql_share_edges(ql_links_lattice(term->links), view->along, 4, QL_BOTH_PARITIES));
     packed->form[QL_DOUBLE].ready = true;
     return QL_OK;
 }
@@ -40,7 +41,6 @@ static void survey(ql_packed_links *packed, const ql_stencil_term *term)
                                                        .sums = &maxima});
     packed->largest = fmax(maxima.of[QL_EVEN][0], maxima.of[QL_ODD][0]);
     packed->compression_error = fmax(maxima.of[QL_EVEN][1], maxima.of[QL_ODD][1]);
-    packed->surveyed = true;
 }
 
 ql_status ql_pack_links(ql_packed_links *packed, const ql_stencil_term *term,
@@ -51,20 +51,26 @@ ql_status ql_pack_links(ql_packed_links *packed, const ql_stencil_term *term,
         QL_TRY(view_in_double(packed, term));
     if (form->ready)
         return QL_OK;
-    if (!packed->surveyed)
-        survey(packed, term);
     ql_lattice *lattice = ql_links_lattice(term->links);
+    survey(packed, term);
+    QL_TRY(ql_wait(lattice));
     const int colours = ql_links_colours(term->links);
     form->compressed = term->offers_compression &&
                        packed->compression_error <= compression_limit[precision] * packed->largest;
     const size_t site_bytes =
         4 * (sizeof(ql_number) >> precision) * colours * (form->compressed ? 2 : colours);
-    QL_TRY(ql_memory_allocate(lattice, ql_link_field_bytes(lattice, 2, site_bytes), &form->memory));
+    if (!form->memory)
+        QL_TRY(ql_memory_allocate(lattice,
+                                  ql_link_field_bytes(lattice->geometry.first_ghost, 2, site_bytes),
+                                  &form->memory));
     form->view = packed->form[QL_DOUBLE].view;
     form->view.largest = packed->largest > 0 ? packed->largest : 1;
-    ql_link_field_split(lattice, form->memory, 2, site_bytes, form->view.legs);
+    ql_link_field_split(lattice->geometry.first_ghost, form->memory, 2, site_bytes,
+                        form->view.legs);
     const ql_pack_arguments arguments = {packed->steps, form->view, precision, form->compressed};
     ql_run_on_links(lattice, QL_OWN_KERNELS, "pack_links", &arguments, NULL);
+    /* Either every rank has the copy or none counts it, so all of them do the same next time. */
+    QL_TRY(ql_ranks_vote(lattice->ranks));
     form->ready = true;
     return QL_OK;
 }

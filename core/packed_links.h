@@ -13,7 +13,6 @@ typedef struct {
 typedef struct {
     ql_steps steps;
     ql_packed_form form[3]; /* by precision */
-    bool surveyed;
     double largest, compression_error;
 } ql_packed_links;
 

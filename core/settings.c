@@ -1,5 +1,7 @@
 #include "core/settings.h"
 
+#include "core/lattice.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -50,6 +52,10 @@ ql_status ql_settings_check(const ql_lattice *lattice, const char *action,
                    "'%s' does not apply to the action %s", setting->name, action);
         QL_REQUIRE(find(settings, setting->name) == setting, "the setting '%s' is given twice",
                    setting->name);
+        const char *text = setting->text ? setting->text : "";
+        QL_EXPECT_SAME(lattice->ranks, setting->value[0], setting->value[1], setting->value[2],
+                       setting->value[3], (uint32_t)ql_hash(0, text, strlen(text)),
+                       (uint32_t)ql_hash(0, action, strlen(action)));
         QL_TRY(check_value(lattice, setting, rule->name ? rule->kind : QL_SETTING_NUMBERS));
     }
     for (const ql_setting_rule *rule = rules; rule->name; rule++)

@@ -2,6 +2,7 @@
 
 #include "core/kernels/arguments.h"
 #include "core/members.h"
+#include "core/ranks/redistribute.h"
 
 #include <float.h>
 #include <math.h>
@@ -33,7 +34,14 @@ static ql_status check_layout(transfer_job *job)
     QL_REQUIRE(stride >= job->site_bytes && stride % real_bytes == 0,
                "a site stride of %zu bytes: it must be a multiple of %zu, and at least %zu", stride,
                real_bytes, job->site_bytes);
-    job->arguments.stride = stride;
+    job->arguments.stride = job->layout.site_stride = stride;
+    const size_t volume = ql_volume_of(ql_lattice_block(job->lattice).extents);
+    QL_REQUIRE(layout->order != QL_ORDER_EVEN_ODD || volume % 2 == 0,
+               "even-odd order needs an even number of sites on each rank, not %zu", volume);
+    for (size_t index = 0; layout->positions && index < volume; index++)
+        QL_REQUIRE(layout->positions[index] >= 0 && layout->positions[index] <= UINT32_MAX,
+                   "positions[%zu] is %lld: it must lie between 0 and 2^32 - 1", index,
+                   (long long)layout->positions[index]);
     return QL_OK;
 }
 
@@ -41,12 +49,7 @@ static ql_status gather_custom_positions(transfer_job *job, int parity, uint32_t
 {
     const ql_geometry *geometry = &job->lattice->geometry;
     for (ql_site site = 0; site < geometry->sites; site++) {
-        const uint32_t index = geometry->lexicographic[parity][site];
-        const int64_t position = job->layout.positions[index];
-        QL_REQUIRE(position >= 0 && position <= UINT32_MAX,
-                   "positions[%u] is %lld: it must lie between 0 and 2^32 - 1", index,
-                   (long long)position);
-        positions[site] = (uint32_t)position;
+        positions[site] = (uint32_t)job->layout.positions[geometry->lexicographic[parity][site]];
         if (positions[site] < job->arguments.first_position)
             job->arguments.first_position = positions[site];
         if (positions[site] > job->last_position)
@@ -84,20 +87,21 @@ static ql_status find_positions(transfer_job *job)
     return status;
 }
 
+/* A rank that has none lets the one that does speak. */
 static ql_status name_bad_number(const transfer_job *job)
 {
     const ql_geometry *geometry = &job->lattice->geometry;
     const ql_host_layout *layout = &job->layout;
     for (uint32_t index = 0; index < 2 * geometry->sites; index++) {
         int x[4];
-        ql_geometry_coordinates(geometry, index, x);
+        ql_coordinates_in(geometry->block.extents, index, x);
         const int parity = (x[0] + x[1] + x[2] + x[3]) % 2;
         if (!ql_has(job->field->parities, parity))
             continue;
-        size_t position = layout->positions ? (size_t)layout->positions[index] : index;
-        if (layout->order == QL_ORDER_EVEN_ODD)
-            position = index / 2 + (size_t)parity * geometry->sites;
-        const char *site = job->host + position * job->arguments.stride;
+        const char *site =
+            job->host + ql_host_position(layout, &geometry->block, x) * layout->site_stride;
+        for (int mu = 0; mu < 4; mu++)
+            x[mu] += geometry->block.origin[mu];
         for (int k = 0; k < 2 * job->field->parts * job->field->numbers; k++) {
             const double value = layout->precision == QL_DOUBLE ? ((const double *)site)[k]
                                                                 : ((const float *)site)[k];
@@ -108,7 +112,7 @@ static ql_status name_bad_number(const transfer_job *job)
                        value, job->field->what, x[0], x[1], x[2], x[3]);
         }
     }
-    return QL_FAIL(QL_ERROR_ARGUMENT, "the %s changed during import", job->field->what);
+    return QL_OK;
 }
 
 /* A GPU gets a copy of the span. An export that leaves gaps in it has to bring them along. */
@@ -142,6 +146,39 @@ static ql_status convert(transfer_job *job, bool importing)
                                                                       : QL_OK;
 }
 
+static ql_status move_own_sites(transfer_job *job, bool importing)
+{
+    ql_status status = find_positions(job);
+    if (status == QL_OK)
+        status = convert(job, importing);
+    ql_memory_free(job->lattice, job->custom_positions[0]);
+    ql_memory_free(job->lattice, job->custom_positions[1]);
+    return status;
+}
+
+/* By way of a packed array of the block that this rank's fields hold. */
+static ql_status move_through_field_block(transfer_job *job, bool importing)
+{
+    ql_lattice *lattice = job->lattice;
+    const ql_spread_array given = {job->host, job->layout, ql_grid_host_block};
+    job->layout =
+        (ql_host_layout){.precision = job->layout.precision, .site_stride = job->site_bytes};
+    job->arguments.stride = job->site_bytes;
+    job->host = ql_allocate(2 * (size_t)lattice->geometry.sites, job->site_bytes);
+    const ql_spread_array own = {job->host, job->layout, ql_grid_field_block};
+    ql_status status = !job->host  ? QL_ERROR_MEMORY
+                       : importing ? QL_OK
+                                   : move_own_sites(job, false);
+    if (status == QL_OK)
+        status =
+            ql_redistribute(lattice->ranks, &lattice->grid, job->site_bytes, job->field->parities,
+                            importing ? own : given, importing ? given : own);
+    if (status == QL_OK && importing)
+        status = move_own_sites(job, true);
+    free(own.data);
+    return status;
+}
+
 static ql_status transfer(ql_lattice *lattice, const ql_transfer *field, void *host,
                           ql_host_layout layout, bool importing)
 {
@@ -158,12 +195,8 @@ static ql_status transfer(ql_lattice *lattice, const ql_transfer *field, void *h
                       .in_triples = field->in_triples,
                       .limit = field->precision == QL_DOUBLE ? DBL_MAX : FLT_MAX}};
     QL_TRY(check_layout(&job));
-    ql_status status = find_positions(&job);
-    if (status == QL_OK)
-        status = convert(&job, importing);
-    ql_memory_free(lattice, job.custom_positions[0]);
-    ql_memory_free(lattice, job.custom_positions[1]);
-    return status;
+    return lattice->grid.redistributes ? move_through_field_block(&job, importing)
+                                       : move_own_sites(&job, importing);
 }
 
 ql_status ql_import(ql_lattice *lattice, const ql_transfer *to, const void *host,

@@ -1,6 +1,5 @@
 #include "formats/file.h"
 
-#include <byteswap.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
@@ -54,32 +53,18 @@ ql_status input_check_size(const input_file *file, double expected)
     QL_REQUIRE((double)file->size == expected,
                "%s is %s: its size is %zu bytes, but its header calls for %.0f", file->path,
                (double)file->size < expected ? "truncated" : "too long", file->size, expected);
-    /* The sizes agree, so the data is worth reading. */
-    madvise(file->bytes, file->size, MADV_WILLNEED);
     return QL_OK;
 }
 
-ql_status input_swap_words(input_file *file, size_t offset, size_t word_bytes)
+static ql_status create_draft(output_file *out)
 {
-    if (mprotect(file->bytes, file->size, PROT_READ | PROT_WRITE) != 0)
-        return system_error("convert", file->path);
-    for (char *word = file->bytes + offset; word + word_bytes <= file->bytes + file->size;
-         word += word_bytes) {
-        if (word_bytes == sizeof(uint64_t))
-            *(uint64_t *)word = bswap_64(*(uint64_t *)word);
-        else
-            *(uint32_t *)word = bswap_32(*(uint32_t *)word);
-    }
-    return QL_OK;
-}
-
-ql_status output_open(const char *path, output_file *out)
-{
-    *out = (output_file){.path = path};
+    const char *path = out->path;
     QL_REQUIRE(*path && strlen(path) < PATH_MAX, "the output file's name is empty or too long");
     struct stat about;
     const bool exists = stat(path, &about) == 0;
     if (exists && !S_ISREG(about.st_mode)) {
+        QL_REQUIRE(!S_ISFIFO(about.st_mode) || ql_ranks_count(out->ranks) == 1,
+                   "%s is a pipe, which many ranks cannot write", path);
         /* A device or a pipe has no contents to protect, and must not be replaced. */
         out->stream = fopen(path, "wb");
         return out->stream ? QL_OK : system_error("write", path);
@@ -101,35 +86,67 @@ ql_status output_open(const char *path, output_file *out)
     return out->stream ? QL_OK : system_error("write", path);
 }
 
-ql_status output_write(output_file *file, const void *bytes, size_t size)
+static ql_status join_draft(output_file *file)
 {
-    return fwrite(bytes, 1, size, file->stream) == size ? QL_OK : system_error("write", file->path);
+    if (!file->stream)
+        file->stream = fopen(file->draft[0] ? file->draft : file->path, "r+b");
+    return file->stream ? QL_OK : system_error("write", file->path);
 }
 
-ql_status output_close(output_file *file, ql_status status)
+ql_status output_open(ql_ranks *ranks, const char *path, output_file *out)
+{
+    *out = (output_file){.ranks = ranks, .path = path};
+    ql_status status = ql_ranks_agree(ranks, ql_ranks_own(ranks) == 0 ? create_draft(out) : QL_OK);
+    if (status == QL_OK)
+        status = ql_ranks_broadcast(ranks, out->draft, sizeof out->draft);
+    if (status == QL_OK)
+        status = ql_ranks_agree(ranks, join_draft(out));
+    return status == QL_OK ? QL_OK : output_close(out, status);
+}
+
+/* One rank writes in order and never seeks, so it can write to a pipe. */
+ql_status output_write(output_file *file, size_t offset, const void *bytes, size_t size)
+{
+    if ((offset != file->position && fseeko(file->stream, (off_t)offset, SEEK_SET) != 0) ||
+        fwrite(bytes, 1, size, file->stream) != size)
+        return system_error("write", file->path);
+    file->position = offset + size;
+    return QL_OK;
+}
+
+static ql_status finish_writing(output_file *file, ql_status status)
 {
     if (!file->stream)
         return status;
-    const bool drafted = file->draft[0];
-    if (status == QL_OK && (fflush(file->stream) != 0 || (drafted && fsync(fileno(file->stream)))))
+    if (status == QL_OK &&
+        (fflush(file->stream) != 0 || (file->draft[0] && fsync(fileno(file->stream)) != 0)))
         status = system_error("write", file->path);
     if (fclose(file->stream) != 0 && status == QL_OK)
         status = system_error("write", file->path);
     file->stream = NULL;
-    if (drafted && status == QL_OK && rename(file->draft, file->destination) != 0)
-        status = system_error("write", file->path);
-    if (drafted && status != QL_OK)
-        unlink(file->draft);
     return status;
 }
 
-ql_status output_check(const char *path)
+ql_status output_close(output_file *file, ql_status status)
+{
+    status = ql_ranks_agree(file->ranks, finish_writing(file, status));
+    if (file->draft[0] && ql_ranks_own(file->ranks) == 0) {
+        if (status == QL_OK && rename(file->draft, file->destination) != 0)
+            status = system_error("write", file->path);
+        if (status != QL_OK)
+            unlink(file->draft);
+    }
+    file->draft[0] = '\0';
+    return ql_ranks_agree(file->ranks, status);
+}
+
+ql_status output_check(ql_ranks *ranks, const char *path)
 {
     struct stat about;
-    if (stat(path, &about) == 0 && S_ISFIFO(about.st_mode))
+    if (ql_ranks_count(ranks) == 1 && stat(path, &about) == 0 && S_ISFIFO(about.st_mode))
         return QL_OK; /* opening and closing it would end its reader */
     output_file probe;
-    QL_TRY(output_open(path, &probe));
+    QL_TRY(output_open(ranks, path, &probe));
     output_close(&probe, QL_ERROR_ARGUMENT);
     return QL_OK;
 }

@@ -4,9 +4,10 @@
 
 #include <limits.h>
 #include <quarkline/plugin/plugin.h>
+#include <quarkline/ranks.h>
 #include <stdio.h>
 
-/* A private, read-only view: the file itself is never changed. */
+/* A read-only view, of which only the parts that are used get loaded. */
 typedef struct {
     const char *path;
     char *bytes;
@@ -19,23 +20,23 @@ void input_close(input_file *file);
 /* Refuses a file that is not `expected` bytes long, as its header implies. */
 ql_status input_check_size(const input_file *file, double expected);
 
-/* Reverses each word of 4 or 8 bytes, from `offset` to the end. */
-ql_status input_swap_words(input_file *file, size_t offset, size_t word_bytes);
-
-/* Written beside its destination and renamed when complete, so a failure damages nothing. */
+/* Written beside its destination and renamed when complete, so a failure damages nothing. Opening,
+ * closing and checking are collective; each rank writes its own parts. */
 typedef struct {
+    ql_ranks *ranks;
     const char *path;
     char destination[PATH_MAX], draft[PATH_MAX + 32];
     FILE *stream;
+    size_t position;
 } output_file;
 
-ql_status output_open(const char *path, output_file *out);
-ql_status output_write(output_file *file, const void *bytes, size_t size);
+ql_status output_open(ql_ranks *ranks, const char *path, output_file *out);
+ql_status output_write(output_file *file, size_t offset, const void *bytes, size_t size);
 
-/* Keeps the file if `status` is QL_OK, and discards it otherwise. Returns the overall status. */
+/* Keeps the file if `status` is QL_OK on every rank, and discards it otherwise. */
 ql_status output_close(output_file *file, ql_status status);
 
 /* Finds out, before long work, whether the result could be saved. */
-ql_status output_check(const char *path);
+ql_status output_check(ql_ranks *ranks, const char *path);
 
 #endif

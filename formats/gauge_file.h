@@ -1,26 +1,25 @@
-/* Gauge configurations in files, recognised by content. */
+/* Gauge configurations in files, recognised by content. These calls are collective. */
 #ifndef QL_FORMATS_GAUGE_FILE_H
 #define QL_FORMATS_GAUGE_FILE_H
 
-#include "formats/file.h"
+#include "formats/stored_field.h"
 
-/* Links as stored, ready for ql_links_import. */
 typedef struct {
     const char *format;
-    int extents[4];
     int colours;
-    const void *links;
-    ql_host_layout layout;
+    stored_field links;
     input_file file;
-    void *owned; /* whatever else the format allocated */
 } gauge_file;
 
-/* Verifies the file's size and checksums. Close the file whatever the status. */
-ql_status gauge_file_open(const char *path, gauge_file *out);
-void gauge_file_close(gauge_file *file);
+/* Reads the header and checks the file's size. Close `file` whatever the status. */
+ql_status gauge_file_open(ql_ranks *ranks, const char *path, gauge_file *out);
+
+/* Reads this rank's links as they are stored, and verifies any checksum. */
+ql_status gauge_file_read(ql_ranks *ranks, const gauge_file *gauge, ql_block block,
+                          host_block *out);
 
 /* `format` is "npy" or "milc". */
-ql_status gauge_file_write(const char *path, const char *format, const int extents[4],
-                           const ql_links *links);
+ql_status gauge_file_write(ql_ranks *ranks, const char *path, const char *format,
+                           const int extents[4], const ql_links *links);
 
 #endif

@@ -78,26 +78,7 @@ static ql_status read_header(const input_file *file, npy_header *header, npy_sha
     return QL_OK;
 }
 
-static void copy_in_c_order(char *to, const char *from, const npy_shape *shape, size_t count,
-                            size_t number_bytes)
-{
-    size_t strides[NPY_MAX_AXES] = {0};
-    int index[NPY_MAX_AXES] = {0};
-    for (int axis = 0; axis < shape->axes; axis++)
-        strides[axis] = axis ? strides[axis - 1] * shape->size[axis - 1] : number_bytes;
-    for (size_t number = 0; number < count; number++) {
-        memcpy(to + number * number_bytes, from, number_bytes);
-        for (int axis = shape->axes - 1; axis >= 0; axis--) {
-            from += strides[axis];
-            if (++index[axis] < shape->size[axis])
-                break;
-            from -= strides[axis] * index[axis];
-            index[axis] = 0;
-        }
-    }
-}
-
-ql_status npy_read(input_file *file, npy_array *out)
+ql_status npy_open(const input_file *file, npy_array *out)
 {
     *out = (npy_array){0};
     npy_header header;
@@ -116,20 +97,37 @@ ql_status npy_read(input_file *file, npy_array *out)
     QL_REQUIRE(header.data_offset % (number_bytes / 2) == 0,
                "%s has a .npy header that is not padded to align the data", file->path);
     QL_TRY(input_check_size(file, (double)header.data_offset + count * (double)number_bytes));
-    if (header.type[0] != '=' && header.type[0] != OWN_ORDER)
-        QL_TRY(input_swap_words(file, header.data_offset, number_bytes / 2));
+    out->swapped = header.type[0] != '=' && header.type[0] != OWN_ORDER;
     out->data = file->bytes + header.data_offset;
-    if (!header.fortran_order)
-        return QL_OK;
-    out->copy = malloc((size_t)count * number_bytes);
-    if (!out->copy)
-        return QL_FAIL(QL_ERROR_MEMORY, "out of memory while reordering %s", file->path);
-    copy_in_c_order(out->copy, out->data, &out->shape, (size_t)count, number_bytes);
-    out->data = out->copy;
+    size_t stride = number_bytes;
+    for (int i = 0; i < out->shape.axes; i++) {
+        const int axis = header.fortran_order ? i : out->shape.axes - 1 - i;
+        out->strides[axis] = stride;
+        stride *= out->shape.size[axis];
+    }
     return QL_OK;
 }
 
-ql_status npy_write_header(output_file *file, const npy_shape *shape)
+stored_field npy_field(const npy_array *array, bool batched, int index)
+{
+    const int *size = array->shape.size + batched;
+    const size_t *strides = array->strides + batched;
+    stored_field field = {.data = array->data + index * array->strides[0],
+                          .precision = array->precision,
+                          .swapped = array->swapped,
+                          .axes = array->shape.axes - batched - 4};
+    for (int mu = 0; mu < 4; mu++) {
+        field.extents[mu] = size[3 - mu];
+        field.strides[mu] = strides[3 - mu];
+    }
+    for (int axis = 0; axis < field.axes; axis++) {
+        field.axis_sizes[axis] = size[4 + axis];
+        field.axis_strides[axis] = strides[4 + axis];
+    }
+    return field;
+}
+
+ql_status npy_write_header(output_file *file, const npy_shape *shape, size_t *data_offset)
 {
     enum { START = 10 };
     char header[2 * NPY_SHAPE_TEXT] = MAGIC "\x01", text[NPY_SHAPE_TEXT];
@@ -141,5 +139,6 @@ ql_status npy_write_header(output_file *file, const npy_shape *shape)
     header[end++] = '\n';
     header[8] = (char)((end - START) % 256);
     header[9] = (char)((end - START) / 256);
-    return output_write(file, header, (size_t)end);
+    *data_offset = (size_t)end;
+    return ql_ranks_own(file->ranks) == 0 ? output_write(file, 0, header, *data_offset) : QL_OK;
 }

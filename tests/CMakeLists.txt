@@ -50,12 +50,26 @@ foreach(cpu IN LISTS QL_CPU_TARGETS)
            QL_TEST_HARDWARE_IS_OPTIONAL=1)
 endforeach()
 
+if(QL_HAVE_MPI)
+    add_executable(rank_checks
+        ranks/failures.c ranks/milc.c ranks/results.c ranks/world.c support/naive.c)
+    target_link_libraries(rank_checks PRIVATE quarkline milc MPI::MPI_C ${CMAKE_DL_LIBS} m)
+    # It stands in for the allocator and for QMP.
+    set_target_properties(rank_checks PROPERTIES C_VISIBILITY_PRESET default)
+    add_test_program(ranks ranks/ranks_test.c)
+    target_compile_definitions(ranks_tests PRIVATE
+        MPIEXEC="${MPIEXEC_EXECUTABLE}" RANK_CHECKS="$<TARGET_FILE:rank_checks>")
+    set(many_ranks ranks)
+    run_on(cpu PROGRAMS ranks ENVIRONMENT QUARKLINE_DEVICE=cpu)
+endif()
+
 if(QL_HAVE_CUDA)
     add_subdirectory(cuda_driver)
     add_test_program(cuda core/cuda_test.c)
-    run_on(emulated-gpu PROGRAMS library reference cuda
-           ENVIRONMENT QUARKLINE_DEVICE=cuda LD_LIBRARY_PATH=$<TARGET_FILE_DIR:emulated_driver>)
-    run_on(gpu PROGRAMS library reference
+    run_on(emulated-gpu PROGRAMS library reference cuda ${many_ranks}
+           ENVIRONMENT QUARKLINE_DEVICE=cuda QL_TEST_EMULATED=1
+                       LD_LIBRARY_PATH=$<TARGET_FILE_DIR:emulated_driver>)
+    run_on(gpu PROGRAMS library reference ${many_ranks}
            ENVIRONMENT QUARKLINE_DEVICE=cuda QL_TEST_HARDWARE_IS_OPTIONAL=1)
 endif()
 

@@ -14,7 +14,6 @@ enum { LINE_BYTES = 64, PAGE_BYTES = 4096, HUGE_PAGE_BYTES = 2 << 20 };
 
 typedef struct {
     ql_device device;
-    ql_target target;
     uint32_t chunk_cells; /* set by the volume alone, so sums never depend on the thread count */
     ql_member_sums *chunk_sums;
     unsigned allocations;
@@ -104,10 +103,10 @@ static void cpu_release(ql_device *device, void *memory)
 }
 
 /* In parallel, so that each thread is the first to touch the part that it will work on. */
-static void fill(char *to, const char *from, size_t bytes)
+static void fill(const ql_device *device, char *to, const char *from, size_t bytes)
 {
     enum { PIECE = 16 * PAGE_BYTES };
-#pragma omp parallel for schedule(static) if (bytes > PIECE)
+#pragma omp parallel for schedule(static) if (bytes > PIECE) num_threads(ql_device_threads(device))
     for (size_t start = 0; start < bytes; start += PIECE) {
         const size_t size = bytes - start < PIECE ? bytes - start : PIECE;
         if (from)
@@ -119,23 +118,21 @@ static void fill(char *to, const char *from, size_t bytes)
 
 static void cpu_zero(ql_device *device, void *memory, size_t bytes)
 {
-    (void)device;
-    fill(memory, NULL, bytes);
+    fill(device, memory, NULL, bytes);
 }
 
 static void cpu_copy(ql_device *device, void *to, const void *from, size_t bytes,
                      ql_copy_direction direction)
 {
-    (void)device;
     (void)direction;
-    fill(to, from, bytes);
+    fill(device, to, from, bytes);
 }
 
 static const void *cpu_find_kernel(ql_device *device, const ql_launch *launch)
 {
     for (const ql_kernel_entry *entry = launch->kernels.begin; entry < launch->kernels.end; entry++)
-        if (entry->target == ((cpu_device *)device)->target &&
-            entry->precision == launch->precision && !strcmp(entry->name, launch->name))
+        if (entry->target == device->target && entry->precision == launch->precision &&
+            !strcmp(entry->name, launch->name))
             return entry;
     return NULL;
 }
@@ -153,8 +150,10 @@ static void run_chunk(const ql_kernel_entry *kernel, const ql_launch *launch, ql
     }
 }
 
-static void add_chunk_sums(const cpu_device *cpu, const ql_launch *launch, uint32_t chunks)
+static void cpu_collect(ql_device *device, const ql_launch *launch, uint32_t cells)
 {
+    const cpu_device *cpu = (const cpu_device *)device;
+    const uint32_t chunks = (cells + cpu->chunk_cells - 1) / cpu->chunk_cells;
     QL_FOR_MEMBERS (member, launch->members) {
         double total[QL_MAX_SUMS] = {0};
         for (uint32_t chunk = 0; chunk < chunks; chunk++)
@@ -168,32 +167,34 @@ static void add_chunk_sums(const cpu_device *cpu, const ql_launch *launch, uint3
 
 /* One thread's share of the chunks. Without sums to keep apart, it runs them as one. */
 static void run_share(const cpu_device *cpu, const ql_kernel_entry *kernel, const ql_launch *launch,
-                      uint32_t cells, uint64_t thread, uint64_t threads)
+                      ql_region region, uint64_t thread, uint64_t threads)
 {
-    const uint32_t each = cpu->chunk_cells, chunks = (cells + each - 1) / each;
-    const uint32_t first = chunks * thread / threads, end = chunks * (thread + 1) / threads;
+    const uint32_t each = cpu->chunk_cells, start = region.first / each;
+    const uint32_t chunks = (region.end - region.first + each - 1) / each, last = region.end;
+    const uint32_t first = start + chunks * thread / threads;
+    const uint32_t end = start + chunks * (thread + 1) / threads;
     const uint32_t step = launch->sums ? 1 : end - first;
-    for (uint32_t chunk = first; chunk < end; chunk += step)
-        run_chunk(kernel, launch,
-                  (ql_chunk){chunk * each, chunk + step < chunks ? (chunk + step) * each : cells,
-                             cells, launch->members,
-                             launch->sums ? cpu->chunk_sums[chunk].of : NULL});
+    for (uint32_t chunk = first; chunk < end; chunk += step) {
+        region.first = chunk * each;
+        region.end = (chunk + step) * each < last ? (chunk + step) * each : last;
+        run_chunk(
+            kernel, launch,
+            (ql_chunk){region, launch->members, launch->sums ? cpu->chunk_sums[chunk].of : NULL});
+    }
 }
 
 static void cpu_launch(ql_device *device, const void *kernel, const ql_launch *launch,
-                       ql_site sites)
+                       ql_region region)
 {
     const cpu_device *cpu = (const cpu_device *)device;
-    const uint32_t cells = sites / QL_LANES;
+    const int threads = ql_device_threads(device);
     /* Even a parallel region of one thread costs a system call. */
-    if (cells <= cpu->chunk_cells || omp_get_max_threads() == 1) {
-        run_share(cpu, kernel, launch, cells, 0, 1);
+    if (region.end - region.first <= cpu->chunk_cells || threads == 1) {
+        run_share(cpu, kernel, launch, region, 0, 1);
     } else {
-#pragma omp parallel
-        run_share(cpu, kernel, launch, cells, omp_get_thread_num(), omp_get_num_threads());
+#pragma omp parallel num_threads(threads)
+        run_share(cpu, kernel, launch, region, omp_get_thread_num(), omp_get_num_threads());
     }
-    if (launch->sums)
-        add_chunk_sums(cpu, launch, (cells + cpu->chunk_cells - 1) / cpu->chunk_cells);
 }
 
 static void cpu_wait(ql_device *device)
@@ -204,23 +205,40 @@ static void cpu_wait(ql_device *device)
 /* At least 16 chunks where the lattice allows, each long enough to hide its overhead. */
 static uint32_t chunk_cells(uint32_t cells)
 {
-    const uint32_t sixteenth = (cells + 15) / 16;
-    return sixteenth < 8 ? 8 : sixteenth > 64 ? 64 : sixteenth;
+    uint32_t each = QL_REGION_UNIT;
+    while (each > 8 && cells < 16 * each)
+        each /= 2;
+    return each;
 }
 
-ql_status ql_cpu_open(ql_site sites, ql_device **out)
+static void describe(ql_device *device)
 {
-    static const ql_device_operations operations = {cpu_close,  cpu_allocate, cpu_release,
-                                                    cpu_zero,   cpu_copy,     cpu_find_kernel,
-                                                    cpu_launch, cpu_wait};
+    const int threads = ql_device_threads(device);
+    snprintf(device->description, sizeof device->description, "%s, %d thread%s",
+             target_names[device->target], threads, threads == 1 ? "" : "s");
+    char line[160] = "";
+    FILE *file = fopen("/proc/cpuinfo", "re");
+    while (file && fgets(line, sizeof line, file) && strncmp(line, "model name", 10) != 0 &&
+           strncmp(line, "CPU part", 8) != 0)
+        ;
+    if (file)
+        fclose(file);
+    snprintf(device->hardware, sizeof device->hardware, "%.100s, %s", device->description, line);
+}
+
+ql_status ql_cpu_open(ql_device_request request, ql_device **out)
+{
+    static const ql_device_operations operations = {
+        cpu_close,  cpu_allocate, cpu_release, cpu_zero, cpu_copy, cpu_find_kernel,
+        cpu_launch, cpu_collect,  cpu_wait,    NULL,     NULL};
     ql_target target = QL_TARGET_PORTABLE;
     QL_TRY(choose_target(&target));
     cpu_device *cpu = ql_allocate(1, sizeof *cpu);
     if (!cpu)
         return QL_ERROR_MEMORY;
-    cpu->target = target;
-    cpu->chunk_cells = chunk_cells(sites / QL_LANES);
-    cpu->chunk_sums = ql_allocate(sites / QL_LANES / cpu->chunk_cells + 1, sizeof(ql_member_sums));
+    cpu->chunk_cells = chunk_cells(request.cells);
+    cpu->chunk_sums = ql_allocate((request.cells + QL_REGION_PADDING) / cpu->chunk_cells + 1,
+                                  sizeof(ql_member_sums));
     if (!cpu->chunk_sums) {
         free(cpu);
         return QL_ERROR_MEMORY;
@@ -228,9 +246,9 @@ ql_status ql_cpu_open(ql_site sites, ql_device **out)
     ql_device *device = *out = &cpu->device;
     device->operations = &operations;
     device->kind = QL_DEVICE_CPU;
+    device->target = target;
+    device->thread_limit = ql_thread_limit(request);
     device->memory_bytes = (size_t)sysconf(_SC_PHYS_PAGES) * (size_t)sysconf(_SC_PAGESIZE);
-    const int threads = omp_get_max_threads();
-    snprintf(device->description, sizeof device->description, "%s, %d thread%s",
-             target_names[target], threads, threads == 1 ? "" : "s");
+    describe(device);
     return QL_OK;
 }

@@ -9,12 +9,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { BLOCK_WARPS = 4 };
+enum { BLOCK_WARPS = 4, TILE_CELLS = QL_WARP / QL_LANES, MAX_MODULES = 512 };
 
-typedef struct loaded_module {
+typedef struct {
     const void *image;
     CUmodule module;
-    struct loaded_module *next;
 } loaded_module;
 
 typedef struct {
@@ -23,7 +22,8 @@ typedef struct {
     CUdevice gpu;
     CUcontext context;
     CUstream stream;
-    loaded_module *modules;
+    int module_count;
+    loaded_module modules[MAX_MODULES];
     const void *fold[2];   /* the kernels that add partial sums, and that take their maximum */
     double *partials[2];   /* each fold goes from one to the other */
     ql_member_sums *total; /* pinned, in the order of the member list */
@@ -104,17 +104,14 @@ static void cuda_copy(ql_device *device, void *to, const void *from, size_t byte
 
 static CUmodule module_of(cuda_device *cuda, const void *image)
 {
-    for (const loaded_module *loaded = cuda->modules; loaded; loaded = loaded->next)
+    loaded_module *loaded = cuda->modules;
+    for (; loaded < cuda->modules + cuda->module_count; loaded++)
         if (loaded->image == image)
             return loaded->module;
-    loaded_module *loaded = ql_allocate(1, sizeof *loaded);
-    if (!loaded || !CALL(cuda, cuModuleLoadData, &loaded->module, image)) {
-        free(loaded);
+    if (cuda->module_count == MAX_MODULES || !CALL(cuda, cuModuleLoadData, &loaded->module, image))
         return NULL;
-    }
     loaded->image = image;
-    loaded->next = cuda->modules;
-    cuda->modules = loaded;
+    cuda->module_count++;
     return loaded->module;
 }
 
@@ -141,46 +138,68 @@ static uint32_t divide_up(uint64_t count, uint32_t each)
     return (uint32_t)((count + each - 1) / each);
 }
 
-/* Returns the number of partial sums that each member leaves. */
-static uint32_t start(cuda_device *cuda, const void *kernel, const void *arguments, ql_grid grid)
+static void start(cuda_device *cuda, const void *kernel, const void *arguments, ql_grid grid)
 {
-    grid.tiles = divide_up(grid.sites, QL_WARP);
+    const uint64_t tiles = divide_up(grid.end_site, QL_WARP) - grid.first_tile;
     void *parameters[] = {(void *)arguments, &grid};
-    CALL(cuda, cuLaunchKernel, (CUfunction)kernel,
-         divide_up((uint64_t)grid.tiles * grid.members, BLOCK_WARPS), 1, 1, BLOCK_WARPS * QL_WARP,
-         1, 1, 0, cuda->stream, parameters, NULL);
-    return grid.tiles;
-}
-
-/* A fixed tree of folds, so that sums are the same from run to run. */
-static void collect_sums(cuda_device *cuda, const ql_launch *launch, ql_grid grid, uint32_t count)
-{
-    int at = 0;
-    for (grid.member_list = 0xba9876543210; count > 1; at = 1 - at) {
-        const ql_fold_arguments arguments = {cuda->partials[at], count,
-                                             divide_up(count, QL_FOLD_TERMS)};
-        grid.partials = cuda->partials[1 - at];
-        grid.sites = arguments.stride;
-        count = start(cuda, cuda->fold[launch->maximum], &arguments, grid);
-    }
-    const size_t member_bytes = sizeof cuda->total->of[0];
-    cuda_copy(&cuda->device, cuda->total, cuda->partials[at], grid.members * member_bytes,
-              QL_TO_HOST);
-    int number = 0;
-    QL_FOR_MEMBERS (member, launch->members)
-        memcpy(launch->sums->of[member], cuda->total->of[number++], member_bytes);
+    CALL(cuda, cuLaunchKernel, (CUfunction)kernel, divide_up(tiles * grid.members, BLOCK_WARPS), 1,
+         1, BLOCK_WARPS * QL_WARP, 1, 1, 0, cuda->stream, parameters, NULL);
 }
 
 static void cuda_launch(ql_device *device, const void *kernel, const ql_launch *launch,
-                        ql_site sites)
+                        ql_region region)
 {
     cuda_device *cuda = enter(device);
-    ql_grid grid = {.partials = launch->sums ? cuda->partials[0] : NULL, .sites = sites};
+    ql_grid grid = {.partials = launch->sums ? cuda->partials[0] : NULL,
+                    .cells = region.cells,
+                    .first_tile = region.first / TILE_CELLS,
+                    .end_site = region.end * QL_LANES,
+                    .tiles = divide_up(region.count, TILE_CELLS)};
     QL_FOR_MEMBERS (member, launch->members)
         grid.member_list |= (uint64_t)member << 4 * grid.members++;
-    const uint32_t count = start(cuda, kernel, launch->arguments, grid);
-    if (launch->sums)
-        collect_sums(cuda, launch, grid, count);
+    start(cuda, kernel, launch->arguments, grid);
+    leave(cuda);
+}
+
+/* A fixed tree of folds, so that sums are the same from run to run. */
+static void cuda_collect(ql_device *device, const ql_launch *launch, uint32_t cells)
+{
+    cuda_device *cuda = enter(device);
+    ql_grid grid = {.member_list = 0xba9876543210,
+                    .members = __builtin_popcount(launch->members),
+                    .tiles = divide_up(cells, TILE_CELLS)};
+    int at = 0;
+    for (; grid.tiles > 1; at = 1 - at) {
+        const ql_fold_arguments arguments = {cuda->partials[at], grid.tiles,
+                                             divide_up(grid.tiles, QL_FOLD_TERMS)};
+        grid.partials = cuda->partials[1 - at];
+        grid.end_site = arguments.stride;
+        grid.tiles = divide_up(grid.end_site, QL_WARP);
+        start(cuda, cuda->fold[launch->maximum], &arguments, grid);
+    }
+    const size_t member_bytes = sizeof cuda->total->of[0];
+    cuda_copy(device, cuda->total, cuda->partials[at], grid.members * member_bytes, QL_TO_HOST);
+    int number = 0;
+    QL_FOR_MEMBERS (member, launch->members)
+        memcpy(launch->sums->of[member], cuda->total->of[number++], member_bytes);
+    leave(cuda);
+}
+
+/* With unified addressing, which every supported GPU has, kernels use the host's pointer. */
+static void *cuda_allocate_pinned(ql_device *device, size_t bytes)
+{
+    cuda_device *cuda = enter(device);
+    void *memory = NULL;
+    const CUresult result = cuda->driver.cuMemAllocHost(&memory, bytes);
+    leave(cuda);
+    return result == CUDA_SUCCESS ? memory : NULL;
+}
+
+static void cuda_release_pinned(ql_device *device, void *memory)
+{
+    cuda_device *cuda = enter(device);
+    CALL(cuda, cuStreamSynchronize, cuda->stream);
+    CALL(cuda, cuMemFreeHost, memory);
     leave(cuda);
 }
 
@@ -194,12 +213,8 @@ static void cuda_close(ql_device *device)
                 cuda_release(device, cuda->partials[i]);
         if (cuda->total)
             CALL(cuda, cuMemFreeHost, cuda->total);
-        while (cuda->modules) {
-            loaded_module *loaded = cuda->modules;
-            cuda->modules = loaded->next;
-            CALL(cuda, cuModuleUnload, loaded->module);
-            free(loaded);
-        }
+        for (int i = 0; i < cuda->module_count; i++)
+            CALL(cuda, cuModuleUnload, cuda->modules[i].module);
         if (cuda->stream)
             CALL(cuda, cuStreamDestroy, cuda->stream);
         leave(cuda);
@@ -209,13 +224,13 @@ static void cuda_close(ql_device *device)
 }
 
 /* Loading the fold kernels also shows whether this build has code for this GPU. */
-static void make_resources(cuda_device *cuda, ql_site sites)
+static void make_resources(cuda_device *cuda, uint32_t cells)
 {
     ql_device *device = &cuda->device;
     enter(device);
     CALL(cuda, cuStreamCreate, &cuda->stream, CU_STREAM_NON_BLOCKING);
     CALL(cuda, cuMemAllocHost, (void **)&cuda->total, sizeof *cuda->total);
-    uint32_t count = divide_up(sites, QL_WARP);
+    uint32_t count = divide_up(cells + QL_REGION_PADDING, TILE_CELLS);
     for (int i = 0; i < 2; i++, count = divide_up(count, QL_FOLD_TERMS * QL_WARP)) {
         cuda->partials[i] = cuda_allocate(device, count * sizeof(ql_member_sums));
         cuda->fold[i] = cuda_find_kernel(
@@ -226,33 +241,40 @@ static void make_resources(cuda_device *cuda, ql_site sites)
     leave(cuda);
 }
 
-static ql_status connect(cuda_device *cuda, ql_site sites)
+static ql_status connect(cuda_device *cuda, ql_device_request request)
 {
     ql_device *device = &cuda->device;
     QL_TRY(ql_cuda_driver_load(&cuda->driver));
-    if (CALL(cuda, cuInit, 0) && CALL(cuda, cuDeviceGet, &cuda->gpu, 0) &&
+    int gpus = 0;
+    if (CALL(cuda, cuInit, 0) && CALL(cuda, cuDeviceGetCount, &gpus) &&
+        CALL(cuda, cuDeviceGet, &cuda->gpu, gpus > 0 ? request.node_rank % gpus : 0) &&
         CALL(cuda, cuDeviceGetName, device->description, sizeof device->description, cuda->gpu) &&
         CALL(cuda, cuDeviceTotalMem, &device->memory_bytes, cuda->gpu) &&
         CALL(cuda, cuDevicePrimaryCtxRetain, &cuda->context, cuda->gpu))
-        make_resources(cuda, sites);
+        make_resources(cuda, request.cells);
+    memcpy(device->hardware, device->description, sizeof device->hardware);
     if (device->failure[0])
         return QL_FAIL(QL_ERROR_DEVICE, "no usable CUDA GPU (%s)", device->failure);
     if (!cuda->partials[0] || !cuda->partials[1])
-        return QL_FAIL(QL_ERROR_MEMORY, "out of GPU memory for the sums over %u sites", sites);
+        return QL_FAIL(QL_ERROR_MEMORY, "out of GPU memory for the sums over %u cells",
+                       request.cells);
     return QL_OK;
 }
 
-ql_status ql_cuda_open(ql_site sites, ql_device **out)
+ql_status ql_cuda_open(ql_device_request request, ql_device **out)
 {
-    static const ql_device_operations operations = {cuda_close,  cuda_allocate, cuda_release,
-                                                    cuda_zero,   cuda_copy,     cuda_find_kernel,
-                                                    cuda_launch, cuda_wait};
+    static const ql_device_operations operations = {
+        cuda_close, cuda_allocate,        cuda_release,       cuda_zero,
+        cuda_copy,  cuda_find_kernel,     cuda_launch,        cuda_collect,
+        cuda_wait,  cuda_allocate_pinned, cuda_release_pinned};
     cuda_device *cuda = ql_allocate(1, sizeof *cuda);
     if (!cuda)
         return QL_ERROR_MEMORY;
     cuda->device.operations = &operations;
     cuda->device.kind = QL_DEVICE_CUDA;
-    const ql_status status = connect(cuda, sites);
+    cuda->device.target = QL_TARGET_CUDA;
+    cuda->device.thread_limit = ql_thread_limit(request);
+    const ql_status status = connect(cuda, request);
     if (status == QL_OK)
         *out = &cuda->device;
     else

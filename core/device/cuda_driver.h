@@ -10,6 +10,7 @@
 #define QL_CUDA_FUNCTIONS(X)                                                                       \
     X(cuInit)                                                                                      \
     X(cuGetErrorString)                                                                            \
+    X(cuDeviceGetCount)                                                                            \
     X(cuDeviceGet)                                                                                 \
     X(cuDeviceGetName)                                                                             \
     X(cuDeviceTotalMem)                                                                            \

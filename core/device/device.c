@@ -1,19 +1,36 @@
 /* Choosing a device, and what launching has in common on all of them. */
 #include "core/device/device.h"
 
+#include <limits.h>
 #include <math.h>
+#include <omp.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #ifndef QL_HAVE_CUDA
-ql_status ql_cuda_open(ql_site sites, ql_device **out)
+ql_status ql_cuda_open(ql_device_request request, ql_device **out)
 {
-    (void)sites;
+    (void)request;
     (void)out;
     return QL_FAIL(QL_ERROR_DEVICE, "this Quarkline was built without CUDA");
 }
 #endif
+
+int ql_thread_limit(ql_device_request request)
+{
+    if (request.node_count == 1 || getenv("OMP_NUM_THREADS"))
+        return INT_MAX;
+    const long share = sysconf(_SC_NPROCESSORS_ONLN) / request.node_count;
+    return share > 1 ? (int)share : 1;
+}
+
+int ql_device_threads(const ql_device *device)
+{
+    return omp_get_max_threads() < device->thread_limit ? omp_get_max_threads()
+                                                        : device->thread_limit;
+}
 
 static ql_status kind_from_environment(ql_device_kind *kind)
 {
@@ -26,16 +43,16 @@ static ql_status kind_from_environment(ql_device_kind *kind)
     return QL_OK;
 }
 
-ql_status ql_device_open(ql_device_kind kind, ql_site sites, ql_device **out)
+ql_status ql_device_open(ql_device_kind kind, ql_device_request request, ql_device **out)
 {
     if (kind == QL_DEVICE_AUTO)
         QL_TRY(kind_from_environment(&kind));
     if (kind == QL_DEVICE_CPU)
-        return ql_cpu_open(sites, out);
-    const ql_status status = ql_cuda_open(sites, out);
+        return ql_cpu_open(request, out);
+    const ql_status status = ql_cuda_open(request, out);
     if (status != QL_ERROR_DEVICE || kind == QL_DEVICE_CUDA)
         return status;
-    QL_TRY(ql_cpu_open(sites, out));
+    QL_TRY(ql_cpu_open(request, out));
     char *description = (*out)->description;
     const size_t used = strlen(description);
     snprintf(description + used, sizeof(*out)->description - used, "; %.200s", ql_last_error());
@@ -61,14 +78,20 @@ static const void *find_kernel(ql_device *device, const ql_launch *launch)
     return known->kernel;
 }
 
-void ql_device_launch(ql_device *device, const ql_launch *launch, ql_site sites)
+void ql_device_launch(ql_device *device, const ql_launch *launch, ql_region region)
 {
-    if (!launch->members)
+    if (!launch->members || region.first == region.end)
         return;
     const void *kernel = find_kernel(device, launch);
     if (!device->failure[0])
-        device->operations->launch(device, kernel, launch, sites);
-    if (device->failure[0] && launch->sums)
+        device->operations->launch(device, kernel, launch, region);
+}
+
+void ql_device_collect(ql_device *device, const ql_launch *launch, ql_region region)
+{
+    if (!device->failure[0])
+        device->operations->collect(device, launch, region.count);
+    if (device->failure[0])
         for (int member = 0; member < QL_MAX_BATCH; member++)
             for (int i = 0; i < QL_MAX_SUMS; i++)
                 launch->sums->of[member][i] = NAN;

@@ -86,6 +86,7 @@ static void iterate(ql_krylov *krylov, ql_cg_state *cg, int group_count, shifted
 
 ql_status ql_multi_shift_cg(ql_krylov_job *job, int group_count, const ql_shifted_systems *groups)
 {
+    QL_TRY(ql_ranks_doubt(job->b->lattice->ranks));
     shifted_state *states = ql_allocate((size_t)group_count + 1, sizeof *states);
     if (!states)
         return QL_ERROR_MEMORY;

@@ -71,7 +71,7 @@ static void measure(const refinement *state, unsigned members, const ql_parity_p
 {
     const ql_system *system = &state->problem->system;
     const double sites =
-        (double)system->op->lattice->geometry.sites * __builtin_popcount(system->parities);
+        ql_lattice_volume(system->op->lattice) / 2 * __builtin_popcount(system->parities);
     const ql_member_sums sums = reduce_named(state, "residual_norms", members, &state->r, x);
     QL_FOR_MEMBERS (m, members)
         residual[m] =

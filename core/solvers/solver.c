@@ -24,8 +24,8 @@ static int batch_size(const ql_field *b)
 {
     const double work_vectors = 12, share_of_memory = 0.25;
     const ql_batch vector = ql_field_batch(b, QL_EVEN, 0);
-    const double fit = share_of_memory * (double)b->lattice->device->memory_bytes /
-                       (work_vectors * (double)ql_vector_bytes(&vector));
+    const double site_bytes = vector.triples * QL_TRIPLE_BYTES(QL_DOUBLE) / 2.0;
+    const double fit = share_of_memory * b->lattice->memory_per_site / (work_vectors * site_bytes);
     const int most = (int)fmax(1, fmin(fit, QL_MAX_BATCH));
     const int batches = (b->shape.count + most - 1) / most;
     return (b->shape.count + batches - 1) / batches;

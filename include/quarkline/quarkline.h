@@ -45,10 +45,13 @@ QL_API ql_status ql_lattice_create(const int extents[4], ql_device_kind device, 
 QL_API void ql_lattice_destroy(ql_lattice *lattice);
 QL_API ql_device_kind ql_lattice_device(const ql_lattice *lattice);
 
+/* The OpenMP threads that this rank works with. */
+QL_API int ql_lattice_threads(const ql_lattice *lattice);
+
 /* For people: the instruction set and thread count, or the GPU's name. */
 QL_API const char *ql_lattice_device_description(const ql_lattice *lattice);
 
-/* Times a sweep over 1 GiB of the device's memory: a read on a CPU, a copy on a GPU. */
+/* Times a sweep over 1 GiB on each rank, and adds them up: a read on a CPU, a copy on a GPU. */
 QL_API ql_status ql_lattice_measure_bandwidth(ql_lattice *lattice, double *bytes_per_second);
 
 /* ---- Host arrays ---- */
@@ -59,8 +62,9 @@ typedef enum {
     QL_ORDER_CUSTOM,        /* at positions[l] */
 } ql_site_order;
 
-/* How the caller stores a field. A host array always spans the whole lattice, and a site holds
- * complex numbers as (re, im). All zeros means packed, lexicographic doubles. */
+/* How the caller stores a field. A host array always spans the whole lattice (or the rank's block
+ * of it), and a site holds complex numbers as (re, im). All zeros means packed, lexicographic
+ * doubles. */
 typedef struct {
     ql_precision precision; /* QL_DOUBLE or QL_SINGLE */
     ql_site_order order;

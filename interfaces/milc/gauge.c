@@ -68,7 +68,7 @@ double qudaMomAction(int host_precision, QudaMILCSiteArg_t *site)
     const milc_session *session = milc_enter(__func__);
     const ql_precision precision = milc_layout(host_precision).precision;
     double complex(*matrices)[4][3][3] = milc_allocate(session->volume, sizeof *matrices);
-#pragma omp parallel for schedule(static)
+#pragma omp parallel for schedule(static) num_threads(ql_lattice_threads(session->lattice))
     for (size_t i = 0; i < session->volume; i++)
         for (int mu = 0; mu < 4; mu++)
             expand_momentum(matrices[i][mu],
@@ -79,5 +79,5 @@ double qudaMomAction(int host_precision, QudaMILCSiteArg_t *site)
     double energy = 0;
     milc_check(ql_gauge_kinetic_energy(momenta, &energy));
     ql_links_destroy(momenta);
-    return energy - 4 * 4 * (double)session->volume;
+    return energy - 4 * 4 * (double)session->volume * ql_ranks_count(session->ranks);
 }

@@ -6,11 +6,11 @@ static ql_operator *cached;
 static XXH128_hash_t cached_key;
 
 /* Pieces are hashed in parallel. Their sizes show the precision, so that is part of the key too. */
-static XXH128_hash_t key_of(const void *const arrays[2], size_t bytes)
+static XXH128_hash_t key_of(const void *const arrays[2], size_t bytes, int threads)
 {
     enum { PIECES = 256 };
     XXH128_hash_t hashes[2][PIECES] = {0};
-#pragma omp parallel for schedule(static)
+#pragma omp parallel for schedule(static) num_threads(threads)
     for (size_t piece = 0; piece < PIECES; piece++) {
         const size_t start = bytes * piece / PIECES, end = bytes * (piece + 1) / PIECES;
         for (int i = 0; i < 2; i++)
@@ -27,8 +27,12 @@ ql_operator *milc_operator(const milc_session *session, ql_host_layout layout, c
         milc_fail("the fat links are NULL");
     const void *const arrays[2] = {fat, long_links};
     const size_t real_bytes = layout.precision == QL_DOUBLE ? sizeof(double) : sizeof(float);
-    const XXH128_hash_t key = key_of(arrays, session->volume * 4 * 18 * real_bytes);
-    if (cached && XXH128_isEqual(key, cached_key))
+    const XXH128_hash_t key =
+        key_of(arrays, session->volume * 4 * 18 * real_bytes, ql_lattice_threads(session->lattice));
+    /* A twist changes the links of only some ranks. */
+    bool changed = !cached || !XXH128_isEqual(key, cached_key);
+    milc_check(ql_ranks_any(session->ranks, &changed));
+    if (!changed)
         return cached;
     milc_forget_links();
     const char *const names[2] = {"fat-links", "long-links"};

@@ -5,8 +5,10 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 static milc_session session;
+static const void *given_communicator;
 
 void milc_fail(const char *format, ...)
 {
@@ -50,26 +52,42 @@ ql_host_layout milc_layout(int host_precision)
                             .order = QL_ORDER_EVEN_ODD};
 }
 
-/* One rank needs no communicator, and a serial MILC has none. */
 void qudaSetMPICommHandle(void *communicator)
 {
-    (void)communicator;
+    given_communicator = communicator;
+}
+
+/* QMP may order the ranks otherwise (-qmp-logic-map), and only QMP knows. These are weak, so they
+ * bind to the application's own QMP if it has one, static or shared, and building needs none. */
+#pragma GCC visibility push(default)
+extern int QMP_logical_topology_is_declared(void) __attribute__((weak));
+extern const int *QMP_get_logical_coordinates(void) __attribute__((weak));
+#pragma GCC visibility pop
+
+static ql_partition partition_for(const int *ranks)
+{
+    ql_partition partition = {0};
+    if (!ranks || ranks[0] * ranks[1] * ranks[2] * ranks[3] == 1)
+        return partition; /* which may be a serial MILC, with MPI never started */
+    milc_check(ql_ranks_create(given_communicator, &session.ranks));
+    partition.ranks = session.ranks;
+    memcpy(partition.grid, ranks, sizeof partition.grid);
+    if (QMP_logical_topology_is_declared && QMP_get_logical_coordinates &&
+        QMP_logical_topology_is_declared())
+        partition.position = QMP_get_logical_coordinates();
+    return partition;
 }
 
 void qudaInit(QudaInitArgs_t args)
 {
     qudaFinalize();
     session = (milc_session){.volume = 1, .verbosity = args.verbosity, .call = __func__};
-    const int *extents = args.layout.latsize, *ranks = args.layout.machsize;
-    for (int mu = 0; ranks && mu < 4; mu++)
-        if (ranks[mu] > 1)
-            milc_fail("the lattice is split over %dx%dx%dx%d ranks, but Quarkline runs on one rank",
-                      ranks[0], ranks[1], ranks[2], ranks[3]);
-    milc_check(ql_lattice_create(extents, QL_DEVICE_AUTO, &session.lattice));
+    milc_check(ql_lattice_create_on(partition_for(args.layout.machsize), args.layout.latsize,
+                                    QL_DEVICE_AUTO, &session.lattice));
     for (int mu = 0; mu < 4; mu++)
-        session.volume *= (size_t)extents[mu];
-    if (session.verbosity > QUDA_SILENT)
-        printf("Quarkline %s on %s (%s)\n", ql_version(),
+        session.volume *= (size_t)ql_lattice_block(session.lattice).extents[mu];
+    if (session.verbosity > QUDA_SILENT && ql_ranks_own(session.ranks) == 0)
+        printf("Quarkline %s on %d x %s (%s)\n", ql_version(), ql_ranks_count(session.ranks),
                ql_lattice_device(session.lattice) == QL_DEVICE_CPU ? "cpu" : "cuda",
                ql_lattice_device_description(session.lattice));
 }
@@ -78,7 +96,8 @@ void qudaFinalize(void)
 {
     milc_forget_links();
     ql_lattice_destroy(session.lattice);
-    session.lattice = NULL;
+    ql_ranks_destroy(session.ranks);
+    session = (milc_session){0};
 }
 
 void *qudaAllocatePinned(size_t bytes)

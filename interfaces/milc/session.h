@@ -2,12 +2,13 @@
 #ifndef QL_MILC_SESSION_H
 #define QL_MILC_SESSION_H
 
-#include <quarkline/quarkline.h>
+#include <quarkline/ranks.h>
 #include <quda_milc_interface.h>
 
 typedef struct {
+    ql_ranks *ranks; /* NULL on one rank */
     ql_lattice *lattice;
-    size_t volume;
+    size_t volume; /* on this rank */
     QudaVerbosity verbosity;
     const char *call; /* the one in progress, for messages */
 } milc_session;

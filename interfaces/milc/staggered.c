@@ -47,6 +47,9 @@ static void make_solver(staggered_call *call, int solve_precision, QudaInvertArg
 
 static void finish(staggered_call *call, int outputs, void *const *out)
 {
+    const milc_session *session = call->session;
+    if (session->ranks && session->verbosity >= QUDA_VERBOSE && ql_ranks_own(session->ranks) == 0)
+        printf("Quarkline: %s: halo policy %s\n", session->call, ql_operator_halo_policy(call->op));
     for (int i = 0; i < outputs; i++)
         milc_check(ql_field_export(call->out, i, out[i], call->layout));
     ql_solver_destroy(call->solver);
@@ -60,7 +63,8 @@ static void report(const milc_session *session, double offset, const ql_solve_re
 {
     *residual = result->residual.l2;
     *fermilab_residual = result->residual.fermilab;
-    if (!result->converged || session->verbosity >= QUDA_VERBOSE)
+    if ((!result->converged || session->verbosity >= QUDA_VERBOSE) &&
+        ql_ranks_own(session->ranks) == 0)
         printf("Quarkline: %s: offset %g %s after %d iterations: residual %.3e, Fermilab %.3e\n",
                session->call, offset, result->converged ? "converged" : "NOT CONVERGED",
                result->iterations, *residual, *fermilab_residual);

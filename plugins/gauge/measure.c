@@ -21,27 +21,20 @@ QL_INLINE void plaquette(const gauge_arguments *a, ql_work work, ql_sums *sums)
 }
 QL_KERNEL(plaquette, gauge_arguments, 2);
 
-/* Sums: the trace (re, im) of the loops that start on slice 0. */
-QL_INLINE void polyakov_loop(const gauge_arguments *a, ql_work work, ql_sums *sums)
+/* Sums: the trace (re, im) of the longer lines. */
+QL_INLINE void lengthen_lines(const gauge_arguments *a, ql_work work, ql_sums *sums)
 {
-    const ql_place n = ql_place_at(work.site, work.member);
-    ql_real counts = ql_splat(0);
-    for (int lane = 0; lane < QL_WIDTH; lane++) {
-        uint32_t x[4];
-        ql_site_coordinates(&a->lattice, n.parity, n.site + lane, x);
-        QL_LANE(counts, lane) = x[a->mu] == 0;
-    }
-    if (!ql_any(counts > ql_splat(0)))
-        return;
-    ql_matrix loop;
-    ql_load_matrix(&loop, &a->links[a->mu], n);
-    ql_extend_line(&loop, &a->steps, &a->links[a->mu], n, a->mu, a->lattice.extents[a->mu] - 1);
+    const ql_place n = ql_place_at(work.site, work.member), next = ql_step(&a->steps, n, a->mu);
+    ql_matrix line;
+    ql_load_matrix(&line, &a->line, next);
+    ql_extend_line(&line, &a->steps, &a->links[a->mu], next, a->mu, 1);
+    ql_store_matrix(&a->longer_line, n, &line);
     QL_UNROLLED (i, QL_COLOURS) {
-        sums->value[0] += counts * loop.e[i][i].re;
-        sums->value[1] += counts * loop.e[i][i].im;
+        sums->value[0] += line.e[i][i].re;
+        sums->value[1] += line.e[i][i].im;
     }
 }
-QL_KERNEL(polyakov_loop, gauge_arguments, 2);
+QL_KERNEL(lengthen_lines, gauge_arguments, 2);
 
 QL_INLINE void link_norm2(const gauge_arguments *a, ql_work work, ql_sums *sums)
 {

@@ -43,7 +43,7 @@ QL_INLINE su2 thermal_noise(const gauge_arguments *a, ql_place n, int subgroup, 
     su2 noise = {ql_zero(), ql_zero()};
     for (int lane = 0; lane < QL_WIDTH; lane++) {
         random_stream stream =
-            open_stream(a->sweep.seed, a->lattice.lexicographic[n.parity][n.site + lane],
+            open_stream(a->sweep.seed, ql_global_index(&a->lattice, n.parity, n.site + lane),
                         a->sweep.sweep, (uint32_t)(3 * a->mu + subgroup));
         double q[4];
         draw_su2(&stream, a->sweep.beta / 3 * QL_LANE(trace, lane), q);

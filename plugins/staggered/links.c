@@ -23,21 +23,25 @@ static void run(ql_lattice *lattice, const char *kernel, const smear_arguments *
 }
 
 /* Each direction needs five matrices a site: the four of `work`, and `spare`. */
-static void smear_direction(ql_lattice *lattice, smear_arguments *arguments,
-                            const ql_matrices work[4], ql_matrices spare)
+static ql_status smear_direction(ql_lattice *lattice, smear_arguments *arguments,
+                                 const ql_matrices work[4], ql_matrices spare)
 {
     memcpy(arguments->inner, work, sizeof arguments->inner);
     arguments->middle[0] = work[arguments->mu];
     arguments->middle[1] = spare;
     run(lattice, "smear_inner", arguments);
+    QL_TRY(ql_share_edges(lattice, work, 4, QL_BOTH_PARITIES));
     arguments->first = true;
     for (arguments->nu = 0; arguments->nu < 4; arguments->nu++) {
         if (arguments->nu == arguments->mu)
             continue;
         run(lattice, "smear_middle", arguments);
+        QL_TRY(ql_share_edges(lattice, arguments->middle, arguments->weights.lepage != 0 ? 2 : 1,
+                              QL_BOTH_PARITIES));
         run(lattice, "smear_outer", arguments);
         arguments->first = false;
     }
+    return QL_OK;
 }
 
 /* The long links are built last, so until then their room serves as the spare. */
@@ -53,9 +57,10 @@ static ql_status smear_with(const ql_links *links, ql_path_weights weights, ql_l
     if (spare)
         QL_TRY(ql_links_write(spare, spare_along));
     ql_links_read(links, arguments.links);
+    QL_TRY(ql_share_edges(lattice, arguments.links, 4, QL_BOTH_PARITIES));
     for (arguments.mu = 0; arguments.mu < 4; arguments.mu++) {
         arguments.out = fat_along[arguments.mu];
-        smear_direction(lattice, &arguments, work_along, spare_along[arguments.mu]);
+        QL_TRY(smear_direction(lattice, &arguments, work_along, spare_along[arguments.mu]));
         arguments.out = spare_along[arguments.mu];
         if (spare_is_long)
             run(lattice, "long_link", &arguments);

@@ -1,33 +1,6 @@
-/* The Wilson hop, in the DeGrand-Rossi basis. See docs/conventions.md. */
+#include "plugins/wilson/gamma.h"
+
 #include <quarkline/kernel/hop.h>
-
-enum { SPINS = 4 };
-
-/* Row `spin` (0 or 1) of gamma_mu has one entry: i^power, in the column of its partner. */
-QL_INLINE int gamma_partner(int mu, int spin)
-{
-    return mu < 2 ? 3 - spin : 2 + spin;
-}
-
-QL_INLINE int gamma_power(int mu, int spin)
-{
-    const int powers[4][2] = {{1, 1}, {2, 0}, {1, 3}, {0, 0}};
-    return powers[mu][spin];
-}
-
-/* Upper spin `spin` of U (1 -+ gamma_mu) psi. The projector has rank two, so that spin's partner
- * is the same thing times i^-power. */
-QL_INLINE ql_colour_vector project_and_transport(const ql_leg *leg, int mu, int spin, int power)
-{
-    const ql_colour_vector upper = ql_load_colours(leg->in, spin);
-    const ql_colour_vector lower = ql_load_colours(leg->in, gamma_partner(mu, spin));
-    ql_colour_vector half;
-    QL_UNROLLED (c, QL_COLOURS)
-        half.c[c] = ql_add_rotated(upper.c[c], power, lower.c[c]);
-    ql_colour_vector carried;
-    ql_transport(&carried, QL_STORE, leg, half);
-    return carried;
-}
 
 /* The two legs of a direction join the sums together, which spares a CPU a quarter of its stores.
  * What has to wait does so in memory, behind ql_opaque, to leave the registers free. */
@@ -38,14 +11,17 @@ QL_INLINE void add_direction(ql_colour_vector sum[SPINS], const ql_hop_arguments
     QL_UNROLLED (backward, 2) {
         const ql_leg leg = ql_find_leg(a, 0, format, SPINS, work, mu, backward, &room);
         QL_UNROLLED (spin, 2) {
-            const int power = (gamma_power(mu, spin) + (backward == dagger ? 2 : 0)) % 4;
-            const ql_colour_vector half = project_and_transport(&leg, mu, spin, power);
+            const int power = projector_power(mu, spin, backward, dagger);
+            const int partner = gamma_partner(mu, spin);
+            ql_colour_vector half;
+            ql_transport(
+                &half, QL_STORE, &leg,
+                project(ql_load_colours(leg.in, spin), power, ql_load_colours(leg.in, partner)));
             ql_colour_vector *waiting = (ql_colour_vector *)ql_opaque(&forward[spin]);
             if (!backward) {
                 *waiting = half;
                 continue;
             }
-            const int partner = gamma_partner(mu, spin);
             sum = (ql_colour_vector *)ql_opaque(sum);
             QL_UNROLLED (c, QL_COLOURS) {
                 const ql_complex upper = ql_add(half.c[c], waiting->c[c]);

@@ -9,6 +9,11 @@ static const char *hop_kernel(ql_hop_variant variant)
     return names[variant.half_links][variant.compressed][variant.dagger];
 }
 
+static const char *pack_kernel(ql_hop_variant variant)
+{
+    return variant.dagger ? "wilson_pack_dagger" : "wilson_pack";
+}
+
 static ql_status describe(const ql_setting *settings, ql_fermion *out)
 {
     *out = (ql_fermion){.spins = 4,
@@ -19,7 +24,9 @@ static ql_status describe(const ql_setting *settings, ql_fermion *out)
                         .term_count = 1,
                         .terms = {{.distance = 1, .offers_compression = true}},
                         .kernels = QL_OWN_KERNELS,
-                        .hop_kernel = hop_kernel};
+                        .hop_kernel = hop_kernel,
+                        .pack_kernel = pack_kernel,
+                        .sent_triples = 2};
     ql_stencil_term *term = &out->terms[0];
     ql_link_phases phases = {0};
     ql_setting_boundary(settings, phases.boundary);

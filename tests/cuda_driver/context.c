@@ -38,10 +38,16 @@ CUresult cuGetErrorString(CUresult error, const char **pStr)
     return CUDA_SUCCESS;
 }
 
+CUresult cuDeviceGetCount(int *count)
+{
+    *count = GPUS;
+    return CUDA_SUCCESS;
+}
+
 CUresult cuDeviceGet(CUdevice *device, int ordinal)
 {
     *device = ordinal;
-    return ordinal ? CUDA_ERROR_INVALID_DEVICE : CUDA_SUCCESS;
+    return ordinal < GPUS ? CUDA_SUCCESS : CUDA_ERROR_INVALID_DEVICE;
 }
 
 CUresult cuDeviceGetName(char *name, int len, CUdevice dev)
@@ -52,7 +58,7 @@ CUresult cuDeviceGetName(char *name, int len, CUdevice dev)
 
 CUresult cuDevicePrimaryCtxRetain(CUcontext *pctx, CUdevice dev)
 {
-    REFUSE_UNLESS(dev == 0, CUDA_ERROR_INVALID_DEVICE);
+    REFUSE_UNLESS(dev < GPUS, CUDA_ERROR_INVALID_DEVICE);
     if (references++ == 0) {
         memory_open();
         streams_open();
@@ -63,7 +69,7 @@ CUresult cuDevicePrimaryCtxRetain(CUcontext *pctx, CUdevice dev)
 
 CUresult cuDevicePrimaryCtxRelease(CUdevice dev)
 {
-    require(dev == 0 && references > 0 && depth == 0, "a context was released while in use");
+    require(dev < GPUS && references > 0 && depth == 0, "a context was released while in use");
     if (--references == 0) {
         require(modules == 0, "a module was leaked");
         memory_close();

@@ -23,6 +23,9 @@
             return result;                                                                         \
     } while (0)
 
+/* A process uses one of them. */
+enum { GPUS = 4 };
+
 long setting(const char *name, long fallback);
 bool context_is_current(void);
 

@@ -14,18 +14,16 @@ static inline void emulate_warp(void (*body)(const void *, ql_work, ql_sums *),
                                 const void *arguments, const ql_grid *grid, uint32_t warp,
                                 bool maximum)
 {
-    if (warp / grid->members >= grid->tiles)
-        return;
     double totals[QL_MAX_SUMS] = {0};
     for (uint32_t lane = 0; lane < QL_WARP; lane++) {
-        const ql_work work = ql_thread_work(grid, warp, lane);
+        ql_work work;
         ql_sums sums = {0};
-        if (work.site < grid->sites)
+        if (ql_thread_work(grid, warp, lane, &work))
             body(arguments, work, &sums);
         for (int i = 0; i < QL_MAX_SUMS; i++)
             totals[i] = ql_combine(maximum, totals[i], sums.value[i]);
     }
-    if (grid->partials)
+    if (ql_warp_sums(grid, warp))
         memcpy(ql_warp_sums(grid, warp), totals, sizeof totals);
 }
 

@@ -21,7 +21,7 @@ static block *blocks, *pinned; /* the first is sorted by address */
 CUresult cuDeviceTotalMem(size_t *bytes, CUdevice dev)
 {
     *bytes = setting("QL_EMULATED_MEMORY", 4L << 30);
-    return dev ? CUDA_ERROR_INVALID_DEVICE : CUDA_SUCCESS;
+    return dev < GPUS ? CUDA_SUCCESS : CUDA_ERROR_INVALID_DEVICE;
 }
 
 void memory_open(void)

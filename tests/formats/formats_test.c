@@ -126,6 +126,7 @@ Test(formats, milc_refuses_damage)
     file[23] = file[22];
     write_file("u.milc", file, size);
     expect_refusal(shell("quarkline info u.milc"), "list of sites");
+    file = milc_file(false, &size);
     file[1000] ^= 4;
     write_file("u.milc", file, size);
     expect_refusal(shell("quarkline info u.milc"), "checksum");

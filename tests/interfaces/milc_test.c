@@ -243,7 +243,7 @@ Test(milc, ends_the_job_on_links_that_are_not_finite, .exit_code = 1, .init = cr
     qudaDslash(2, 2, (QudaInvertArgs_t){0}, links.fat, links.naik, field, field, &(int){0});
 }
 
-Test(milc, ends_the_job_on_more_than_one_rank, .exit_code = 1, .init = cr_redirect_stderr)
+Test(milc, ends_the_job_on_odd_extents, .exit_code = 1, .init = cr_redirect_stderr)
 {
-    qudaInit((QudaInitArgs_t){QUDA_SILENT, {(int[]){4, 4, 4, 8}, (int[]){1, 1, 1, 2}, 0}});
+    qudaInit((QudaInitArgs_t){QUDA_SILENT, {(int[]){4, 4, 4, 7}, (int[]){1, 1, 1, 1}, 0}});
 }

@@ -22,10 +22,12 @@ typedef struct {
     const ql_site *from[2];
 } ql_steps;
 
-/* Where sites lie: lexicographic[parity][site] is x + X (y + Y (z + Z t)). */
+/* Where sites lie: lexicographic[parity][site] is x + X (y + Y (z + Z t)) within the rank's block.
+ */
 typedef struct {
     const uint32_t *lexicographic[2];
-    int extents[4];
+    int block_origin[4], block_extents[4];
+    int extents[4]; /* of the whole lattice */
 } ql_coordinates;
 
 typedef struct {
@@ -59,18 +61,47 @@ typedef struct {
     ql_steps steps[QL_MAX_TERMS]; /* one for each term of the stencil */
     ql_link_view links[QL_MAX_TERMS];
     ql_vectors out, in, add, dot;
+    ql_vectors ghosts; /* indexed like `in`, which they continue from `first_ghost` on */
+    ql_site first_ghost;
     double factor, add_factor[QL_MAX_BATCH];
     int parity;  /* of out */
     bool stream; /* out is too large to stay in cache */
     bool has_add, has_dot;
 } ql_hop_arguments;
 
+/* Messages are made of slots, in tiles of QL_WARP. A ghost site's source is its peer's number above
+ * QL_SLOT_BITS, and its slot in that peer's message below. */
+enum { QL_MAX_PEERS = 64, QL_SLOT_BITS = 26 };
+typedef struct {
+    ql_vectors field, ghosts;
+    const ql_site *sent_sites; /* by slot */
+    const uint32_t *sent_legs; /* by tile: the leg on which the receiver reaches them */
+    const uint32_t *sources;   /* by ghost site */
+    char *packed;
+    const char *messages[QL_MAX_PEERS];
+    int triples, sent_triples, members;
+    uint8_t place[QL_MAX_BATCH]; /* each member's, among those present */
+} ql_halo_arguments;
+
+/* A launch covers entries `first` to `end` of a list of `count` cells, or without a list the cells
+ * of those numbers. A list's parts start at multiples of QL_REGION_UNIT, after QL_NO_CELL padding.
+ */
+enum { QL_REGION_UNIT = 64 };
+#define QL_NO_CELL UINT32_MAX
+typedef struct {
+    const uint32_t *cells;
+    uint32_t first, end, count;
+} ql_region;
+
 /* What a GPU kernel receives beside its arguments. Warp w works for member number w % members on
- * the sites of tile w / members, and leaves its sums at partials[(number * tiles + tile) * 3]. */
+ * the sites of tile first_tile + w / members, and leaves its sums at partials[(number * tiles +
+ * tile)
+ * * 3]. Tiles and sites are positions in the region's list. */
 typedef struct {
     double *partials;
     uint64_t member_list; /* four bits each */
-    uint32_t members, sites, tiles;
+    const uint32_t *cells;
+    uint32_t members, first_tile, end_site, tiles;
 } ql_grid;
 
 /* ---- Compiled kernels, gathered by the linker into one table for each shared object ---- */
@@ -78,7 +109,7 @@ typedef struct {
 typedef enum { QL_TARGET_PORTABLE, QL_TARGET_AVX2, QL_TARGET_AVX512, QL_TARGET_CUDA } ql_target;
 
 typedef struct {
-    uint32_t first_cell, end_cell, cells;
+    ql_region region;
     uint32_t members;            /* a bit for each */
     double (*sums)[QL_MAX_SUMS]; /* or NULL */
 } ql_chunk;

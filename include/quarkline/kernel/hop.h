@@ -21,6 +21,12 @@ QL_INLINE char *ql_locate_member(const ql_vectors *vectors, int spins, ql_work w
     return ql_locate_vector(QL_STORED, vectors->of[work.member], ql_triples_for(spins), site);
 }
 
+QL_INLINE const char *ql_locate_input(const ql_hop_arguments *a, int spins, ql_work work,
+                                      ql_site site)
+{
+    return ql_locate_member(site < a->first_ghost ? &a->in : &a->ghosts, spins, work, site);
+}
+
 QL_INLINE ql_place ql_neighbour(const ql_hop_arguments *a, int term, ql_site site, int mu,
                                 bool backward)
 {
@@ -47,7 +53,7 @@ QL_INLINE void ql_prefetch_leg(const ql_hop_arguments *a, int term, ql_link_form
                     ql_link_bytes(format));
     if (format.precision != QL_DOUBLE) {
         const ql_site soon = ql_neighbour(a, term, work.ahead, mu, backward).site;
-        ql_prefetch(work, ql_locate_member(&a->in, spins, work, soon - soon % QL_LANES),
+        ql_prefetch(work, ql_locate_input(a, spins, work, soon - soon % QL_LANES),
                     ql_triples_for(spins) * QL_TRIPLE_BYTES(QL_STORED));
     }
 }
@@ -58,7 +64,7 @@ QL_INLINE ql_leg ql_find_leg(const ql_hop_arguments *a, int term, ql_link_format
 {
     ql_prefetch_leg(a, term, format, spins, work, mu, backward);
     const ql_place neighbour = ql_neighbour(a, term, work.site, mu, backward);
-    const ql_leg leg = {ql_locate_member(&a->in, spins, work, neighbour.site),
+    const ql_leg leg = {ql_locate_input(a, spins, work, neighbour.site),
                         neighbour.mask,
                         backward && format.precision == QL_DOUBLE,
                         format,

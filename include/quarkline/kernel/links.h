@@ -27,14 +27,25 @@ QL_INLINE ql_place ql_step(const ql_steps *steps, ql_place from, int leg)
     return place;
 }
 
+/* In the whole lattice. */
 QL_INLINE void ql_site_coordinates(const ql_coordinates *lattice, int parity, ql_site site,
                                    uint32_t x[4])
 {
     uint32_t rest = lattice->lexicographic[parity][site];
     QL_UNROLLED (mu, 4) {
-        x[mu] = rest % (uint32_t)lattice->extents[mu];
-        rest /= (uint32_t)lattice->extents[mu];
+        x[mu] = (uint32_t)lattice->block_origin[mu] + rest % (uint32_t)lattice->block_extents[mu];
+        rest /= (uint32_t)lattice->block_extents[mu];
     }
+}
+
+QL_INLINE uint64_t ql_global_index(const ql_coordinates *lattice, int parity, ql_site site)
+{
+    uint32_t x[4];
+    uint64_t index = 0;
+    ql_site_coordinates(lattice, parity, site, x);
+    QL_UNROLLED (mu, 4)
+        index = index * (uint32_t)lattice->extents[3 - mu] + x[3 - mu];
+    return index;
 }
 
 /* ---- Whole matrices, as gauge fields hold them ---- */

@@ -100,20 +100,31 @@ QL_INLINE ql_real ql_sqrt(ql_real a)
     return a;
 }
 
+/* Lane l of the result is lane lanes[l] of a. */
+QL_INLINE ql_real ql_shuffle(ql_real a, ql_condition lanes)
+{
+#if QL_VECTOR_BITS == 512 && QL_STORAGE_BITS == 64
+    return _mm512_permutexvar_pd((__m512i)lanes, a);
+#elif QL_VECTOR_BITS > 128
+#if QL_STORAGE_BITS == 64
+    lanes = lanes << 1 | lanes << 33 | 1L << 32; /* each double moves as two words */
+#endif
+    return (ql_real)_mm256_permutevar8x32_ps((__m256)a, (__m256i)lanes);
+#else
+    ql_real result = a;
+    QL_UNROLLED (lane, QL_WIDTH)
+        result[lane] = a[lanes[lane]];
+    return result;
+#endif
+}
+
 /* Lane l of the result is lane l ^ mask of a. */
 QL_INLINE ql_real ql_permute(ql_real a, unsigned mask)
 {
-#if QL_VECTOR_BITS == 512 && QL_STORAGE_BITS == 64
-    return _mm512_permutexvar_pd((__m512i){0, 1, 2, 3, 4, 5, 6, 7} ^ mask, a);
-#elif QL_VECTOR_BITS > 128
-    const __v8su words = (__v8su){0, 1, 2, 3, 4, 5, 6, 7} ^ (mask * (8 / QL_WIDTH));
-    return (ql_real)_mm256_permutevar8x32_ps((__m256)a, (__m256i)words);
-#else
-    ql_real result = a;
-    for (unsigned lane = 0; lane < QL_WIDTH; lane++)
-        result[lane] = a[lane ^ mask];
-    return result;
-#endif
+    ql_condition own = {0};
+    QL_UNROLLED (lane, QL_WIDTH)
+        own[lane] = lane;
+    return ql_shuffle(a, own ^ (int)mask);
 }
 
 /* Truncates; a word counts as signed. */
@@ -274,6 +285,11 @@ QL_INLINE double ql_total_of_lanes(const ql_doubles *lanes, bool maximum)
     return total;
 }
 
+QL_INLINE uint32_t ql_region_cell(const ql_region *region, uint32_t entry)
+{
+    return entry >= region->count ? QL_NO_CELL : region->cells ? region->cells[entry] : entry;
+}
+
 typedef void ql_kernel_body(const void *arguments, ql_work work, ql_sums *sums);
 
 /* Members take turns on each cell, so that all but the first find its links in cache. */
@@ -286,8 +302,12 @@ QL_INLINE void ql_run_chunk(ql_kernel_body *body, const void *arguments, ql_chun
         QL_UNROLLED (i, sum_count)
             *(ql_doubles *)ql_opaque(&totals[__builtin_ctz(rest)][i]) = (ql_doubles){0};
     const unsigned control = ql_begin_chunk();
-    for (uint32_t cell = chunk.first_cell; cell < chunk.end_cell; cell++) {
-        const uint32_t ahead = cell + CELLS_AHEAD < chunk.cells ? cell + CELLS_AHEAD : cell;
+    for (uint32_t entry = chunk.region.first; entry < chunk.region.end; entry++) {
+        const uint32_t cell = ql_region_cell(&chunk.region, entry);
+        const uint32_t later = ql_region_cell(&chunk.region, entry + CELLS_AHEAD);
+        const uint32_t ahead = later != QL_NO_CELL ? later : cell;
+        if (cell == QL_NO_CELL)
+            continue;
         for (uint32_t rest = chunk.members; rest; rest &= rest - 1) {
             const int member = __builtin_ctz(rest);
             QL_ROLL

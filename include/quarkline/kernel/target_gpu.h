@@ -82,6 +82,12 @@ QL_INLINE ql_real ql_sqrt(ql_real a)
     return (ql_real)sqrt(a);
 }
 
+QL_INLINE ql_real ql_shuffle(ql_real a, ql_condition lanes)
+{
+    (void)lanes;
+    return a;
+}
+
 QL_INLINE ql_real ql_permute(ql_real a, unsigned mask)
 {
     (void)mask;
@@ -185,18 +191,31 @@ QL_INLINE double ql_combine(bool maximum, double a, double b)
 }
 
 /* Neighbouring warps take the members of one tile, so that they share its links in cache. */
-QL_INLINE ql_work ql_thread_work(const ql_grid *grid, uint32_t warp, uint32_t lane)
+QL_INLINE uint32_t ql_warp_tile(const ql_grid *grid, uint32_t warp)
 {
-    const ql_site site = warp / grid->members * QL_WARP + lane;
-    const int member = (int)(grid->member_list >> 4 * (warp % grid->members)) & 15;
-    const ql_work work = {site, site, member, false};
-    return work;
+    return grid->first_tile + warp / grid->members;
 }
 
+/* False if the thread has no site. */
+QL_INLINE bool ql_thread_work(const ql_grid *grid, uint32_t warp, uint32_t lane, ql_work *work)
+{
+    const uint32_t position = ql_warp_tile(grid, warp) * QL_WARP + lane;
+    if (position >= grid->end_site)
+        return false;
+    const uint32_t cell = grid->cells ? grid->cells[position / QL_LANES] : position / QL_LANES;
+    work->site = work->ahead = cell * QL_LANES + position % QL_LANES;
+    work->member = (int)(grid->member_list >> 4 * (warp % grid->members)) & 15;
+    work->leads = false;
+    return cell != QL_NO_CELL;
+}
+
+/* NULL if no sums are wanted, or the warp lies beyond the region. */
 QL_INLINE double *ql_warp_sums(const ql_grid *grid, uint32_t warp)
 {
-    const size_t slot = (size_t)(warp % grid->members) * grid->tiles + warp / grid->members;
-    return grid->partials + slot * QL_MAX_SUMS;
+    const size_t tile = ql_warp_tile(grid, warp);
+    if (!grid->partials || tile * QL_WARP >= grid->end_site)
+        return NULL;
+    return grid->partials + ((size_t)(warp % grid->members) * grid->tiles + tile) * QL_MAX_SUMS;
 }
 
 #define QL_JOIN_SYMBOL(name, bits) ql_##name##_##bits
@@ -210,13 +229,12 @@ QL_INLINE void ql_run_thread(const Arguments *arguments, const ql_grid *grid, in
 {
     const uint32_t warp = blockIdx.x * (blockDim.x / QL_WARP) + threadIdx.x / QL_WARP;
     const uint32_t lane = threadIdx.x % QL_WARP;
-    if (warp / grid->members >= grid->tiles)
-        return;
-    const ql_work work = ql_thread_work(grid, warp, lane);
+    ql_work work;
     ql_sums sums = {};
-    if (work.site < grid->sites)
+    if (ql_thread_work(grid, warp, lane, &work))
         Body(arguments, work, &sums);
-    if (!grid->partials)
+    double *totals = ql_warp_sums(grid, warp);
+    if (!totals)
         return;
     QL_UNROLL
     for (int i = 0; i < QL_MAX_SUMS; i++) {
@@ -224,7 +242,7 @@ QL_INLINE void ql_run_thread(const Arguments *arguments, const ql_grid *grid, in
         for (int distance = QL_WARP / 2; distance > 0 && i < sum_count; distance /= 2)
             total = ql_combine(maximum, total, __shfl_down_sync(~0U, total, distance));
         if (lane == 0)
-            ql_warp_sums(grid, warp)[i] = total;
+            totals[i] = total;
     }
 }
 

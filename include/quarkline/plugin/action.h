@@ -29,6 +29,10 @@ typedef struct {
     ql_stencil_term terms[QL_MAX_TERMS];
     ql_kernel_table kernels;
     const char *(*hop_kernel)(ql_hop_variant variant); /* which takes ql_hop_arguments */
+    /* Optional: a kernel that packs only `sent_triples` of a site for other ranks. A ghost has them
+     * as its first triples, and zeros after. It takes ql_halo_arguments. */
+    const char *(*pack_kernel)(ql_hop_variant variant);
+    int sent_triples;
 } ql_fermion;
 
 typedef enum { QL_SETTING_NUMBERS, QL_SETTING_TEXT, QL_SETTING_LINKS } ql_setting_kind;

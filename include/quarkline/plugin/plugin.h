@@ -77,7 +77,8 @@ typedef struct {
 } ql_launch;
 
 /* Runs a kernel on every site of one parity, for each member, in order with earlier launches; it
- * waits only if sums are wanted. After a device failure sums are NaN, and ql_wait says why. */
+ * waits only if sums are wanted, which cover all ranks. After a device failure sums are NaN, and
+ * ql_wait says why. */
 QL_API void ql_run(ql_lattice *lattice, const ql_launch *launch);
 QL_API ql_status ql_wait(ql_lattice *lattice);
 
@@ -100,6 +101,11 @@ QL_API int ql_links_colours(const ql_links *links);
 
 /* Makes links whose contents are undefined. */
 QL_API ql_status ql_links_allocate(ql_lattice *lattice, int colours, ql_links **out);
+
+/* Before a kernel reads neighbours' matrices: fetches those that other ranks hold, for up to four
+ * fields that are parts of links. `parities` has a bit for each. Collective. */
+QL_API ql_status ql_share_edges(ql_lattice *lattice, const ql_matrices *fields, int count,
+                                unsigned parities);
 
 /* A second handle to the same matrices, which are copied only if either is written. */
 QL_API ql_status ql_links_share(const ql_links *links, ql_links **out);

@@ -1,0 +1,216 @@
+/* Things that go wrong on rank 1 alone. */
+#include "tests/ranks/world.h"
+
+#include <dlfcn.h>
+#include <math.h>
+#include <mpi.h>
+#include <quarkline/gauge.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* ---- Failing the n-th allocation that Quarkline itself asks for ---- */
+
+static long allocations_until_failure;
+
+static bool should_fail(const void *caller)
+{
+    Dl_info module;
+    return allocations_until_failure > 0 && dladdr(caller, &module) &&
+           strstr(module.dli_fname, "libquarkline") && --allocations_until_failure == 0;
+}
+
+void *real_calloc(size_t count, size_t size) __asm__("__libc_calloc");
+void *real_realloc(void *memory, size_t size) __asm__("__libc_realloc");
+void *real_memalign(size_t alignment, size_t size) __asm__("__libc_memalign");
+void *failing_calloc(size_t count, size_t size) __asm__("calloc");
+void *failing_realloc(void *memory, size_t size) __asm__("realloc");
+int failing_memalign(void **out, size_t alignment, size_t size) __asm__("posix_memalign");
+
+void *failing_calloc(size_t count, size_t size)
+{
+    return should_fail(__builtin_return_address(0)) ? NULL : real_calloc(count, size);
+}
+
+void *failing_realloc(void *memory, size_t size)
+{
+    return should_fail(__builtin_return_address(0)) ? NULL : real_realloc(memory, size);
+}
+
+int failing_memalign(void **out, size_t alignment, size_t size)
+{
+    *out = should_fail(__builtin_return_address(0)) ? NULL : real_memalign(alignment, size);
+    return !*out;
+}
+
+/* ---- A whole job, one call at a time ---- */
+
+typedef struct {
+    const world *w;
+    ql_lattice *lattice;
+    ql_links *links;
+    ql_operator *op;
+    ql_solver *solver;
+    ql_field *x, *b, *shifted;
+    number *host;
+    ql_solve_result results[4];
+} job;
+
+enum { CALLS = 13 };
+
+static ql_status make_call(job *j, int call)
+{
+    const ql_field_shape pair = {1, 3, 2, QL_ALL_SITES, QL_DOUBLE};
+    const ql_residual targets[] = {{1e-9, 0}, {1e-9, 0}};
+    switch (call) {
+    case 0:
+        return ql_lattice_create_on(j->w->partition, j->w->shape.extent, QL_DEVICE_AUTO,
+                                    &j->lattice);
+    case 1:
+        return ql_links_create(j->lattice, 3, &j->links);
+    case 2:
+        return ql_gauge_heat_bath(j->links, (ql_heat_bath){6, 1, 0, 0});
+    case 3:
+        return ql_gauge_polyakov_loop(j->links, 0, (double[2]){0});
+    case 4:
+        return ql_operator_create(
+            j->lattice, "hisq",
+            (ql_setting[]){{"links", .links = j->links}, {"mass", .value = {3}}, {0}}, &j->op);
+    case 5:
+        return ql_solver_create(j->op, NULL, &j->solver);
+    case 6:
+    case 7:
+        return ql_field_create(j->lattice, pair, call == 6 ? &j->x : &j->b);
+    case 8:
+        return ql_field_create(j->lattice, (ql_field_shape){1, 3, 4, QL_EVEN, QL_DOUBLE},
+                               &j->shifted);
+    case 9:
+        return ql_field_import(j->b, 1, j->host, (ql_host_layout){0});
+    case 10:
+        return ql_solve(j->solver, j->x, j->b, targets[0], j->results);
+    case 11:
+        return ql_solve_shifts(j->solver, QL_EVEN, 2, (double[]){40, 30}, j->shifted, j->b, targets,
+                               j->results);
+    default:
+        return ql_field_export(j->shifted, 3, j->host, (ql_host_layout){0});
+    }
+}
+
+static job begin_job(const world *w)
+{
+    seed_random(w->rank);
+    return (job){.w = w, .host = random_numbers(3UL * volume_of(w->shape))};
+}
+
+static void end_job(job *j)
+{
+    ql_field_destroy(j->x);
+    ql_field_destroy(j->b);
+    ql_field_destroy(j->shifted);
+    ql_solver_destroy(j->solver);
+    ql_operator_destroy(j->op);
+    ql_links_destroy(j->links);
+    ql_lattice_destroy(j->lattice);
+}
+
+static void expect_shared_failure(ql_status status, const char *text)
+{
+    char message[200] = "";
+    strncpy(message, ql_last_error(), sizeof message - 1);
+    CHECK(status != QL_OK && strstr(ql_last_error(), text));
+    CHECK(same_everywhere(&status, sizeof status) && same_everywhere(message, sizeof message));
+}
+
+/* A call that failed is made again, and the job must then end as if nothing had happened. */
+void check_failed_allocations(const world *w)
+{
+    const number *expected = NULL;
+    int failures = 0;
+    for (long n = 0, unused = 0; unused == 0; n++) {
+        job j = begin_job(w);
+        allocations_until_failure = w->rank == 1 ? n : 0;
+        for (int call = 0; call < CALLS; call++) {
+            const ql_status status = make_call(&j, call);
+            if (status == QL_OK)
+                continue;
+            expect_shared_failure(status, "on rank 1: ");
+            failures++;
+            OK(make_call(&j, call));
+        }
+        unused = allocations_until_failure;
+        allocations_until_failure = 0;
+        MPI_Allreduce(MPI_IN_PLACE, &unused, 1, MPI_LONG, MPI_MAX, MPI_COMM_WORLD);
+        expected = expected ? expected : j.host;
+        CHECK(j.results[3].converged &&
+              !memcmp(j.host, expected, 3UL * volume_of(w->shape) * sizeof(number)));
+        end_job(&j);
+    }
+    CHECK(failures > 100);
+}
+
+void check_failed_launches(const world *w)
+{
+    ql_status status = QL_ERROR_DEVICE;
+    int launch = 1;
+    for (; status != QL_OK; launch += 7) {
+        char text[16];
+        snprintf(text, sizeof text, "%d", w->rank == 1 ? launch : -1);
+        setenv("QL_EMULATED_FAIL_LAUNCH", text, 1);
+        job j = begin_job(w);
+        status = QL_OK;
+        for (int call = 0; call < CALLS && status == QL_OK; call++)
+            status = make_call(&j, call);
+        if (status != QL_OK)
+            expect_shared_failure(status, "launch failure");
+        end_job(&j);
+    }
+    CHECK(launch > 200);
+}
+
+void check_bad_arguments(const world *w)
+{
+    const bool odd_one = w->rank == 1;
+    job j = begin_job(w);
+    box other = w->shape;
+    other.extent[0] += 2 * odd_one;
+    expect_shared_failure(
+        ql_lattice_create_on(w->partition, other.extent, QL_DEVICE_AUTO, &j.lattice), "disagree");
+    other.extent[0] += odd_one;
+    expect_shared_failure(
+        ql_lattice_create_on(w->partition, other.extent, QL_DEVICE_AUTO, &j.lattice),
+        "in x is odd");
+    ql_partition partition = w->partition;
+    partition.position = (int[]){0, 0, 0, 0};
+    expect_shared_failure(
+        ql_lattice_create_on(partition, w->shape.extent, QL_DEVICE_AUTO, &j.lattice),
+        "same position");
+    partition.grid[0] *= 2;
+    expect_shared_failure(
+        ql_lattice_create_on(partition, w->shape.extent, QL_DEVICE_AUTO, &j.lattice),
+        "number of ranks");
+    for (int call = 0; call < 10; call++)
+        OK(make_call(&j, call));
+    ql_operator *op = NULL;
+    const ql_setting settings[] = {{"links", .links = j.links}, {0}};
+    expect_shared_failure(
+        ql_operator_create(j.lattice, odd_one ? "overlap" : "wilson", settings, &op),
+        "plugin 'overlap' not found");
+    setenv("QUARKLINE_HALO_POLICY", odd_one ? "telepathy" : "auto", 1);
+    expect_shared_failure(ql_operator_create(j.lattice, "wilson", settings, &op), "'telepathy'");
+    unsetenv("QUARKLINE_HALO_POLICY");
+    expect_shared_failure(ql_operator_apply(j.op, false, odd_one ? NULL : j.x, j.b),
+                          "output field is NULL");
+    expect_shared_failure(
+        ql_solve(j.solver, j.x, j.b, (ql_residual){odd_one ? -1 : 1e-8, 0}, j.results),
+        "not negative");
+    expect_shared_failure(
+        ql_solve(j.solver, j.x, j.b, (ql_residual){odd_one ? 1e-4 : 1e-8, 0}, j.results),
+        "disagree");
+    expect_shared_failure(ql_field_export(j.x, 0, odd_one ? NULL : j.host, (ql_host_layout){0}),
+                          "NULL");
+    j.host[0] = odd_one ? NAN : 0;
+    expect_shared_failure(ql_field_import(j.x, 0, j.host, (ql_host_layout){0}), "NaN");
+    OK(make_call(&j, 10));
+    CHECK(j.results[1].converged);
+    end_job(&j);
+}

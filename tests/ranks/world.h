@@ -1,0 +1,36 @@
+/* For the program that runs under mpirun. Criterion cannot, since it forks for each test. Every
+ * rank makes the same whole-lattice data from one seed, and gives the library its own block of
+ * that. */
+#ifndef QL_TEST_WORLD_H
+#define QL_TEST_WORLD_H
+
+#include "tests/support/naive.h"
+
+#include <quarkline/ranks.h>
+
+typedef struct {
+    box shape;
+    ql_partition partition;
+    int rank;
+} world;
+
+_Noreturn void give_up(const char *file, int line, const char *what, double value);
+
+#define CHECK(condition) ((condition) ? (void)0 : give_up(__FILE__, __LINE__, #condition, 0))
+#define OK(call) CHECK((call) == QL_OK)
+#define BELOW(value, limit) check_below(value, limit, __FILE__, __LINE__, #value)
+void check_below(double value, double limit, const char *file, int line, const char *what);
+
+/* The block's sites, lexicographic or in MILC's order. */
+void *own_part(box shape, ql_block block, bool even_odd, const void *whole, size_t site_bytes);
+
+/* The same on every rank. */
+bool same_everywhere(const void *bytes, size_t size);
+
+void check_against_one_rank(const world *w);
+void check_milc_calls(const world *w);
+void check_bad_arguments(const world *w);
+void check_failed_allocations(const world *w);
+void check_failed_launches(const world *w); /* over the emulated driver */
+
+#endif
