@@ -21,12 +21,12 @@ typedef struct {
 } destination;
 
 static destination displace(const ql_geometry *geometry, int parity, const ql_ghost *from,
-                            const int offset[4])
+                            bool near_edge, const int offset[4])
 {
     const ql_block *block = &geometry->block;
     destination to = {.parity = (parity + offset[0] + offset[1] + offset[2] + offset[3]) & 1};
-    /* Lane 0 says which cell it is. The others matter only where the block has edges. */
-    for (int lane = 0; lane < (geometry->split ? QL_LANES : 1); lane++) {
+    /* Lane 0 says which cell it is. The others matter only near an edge. */
+    for (int lane = 0; lane < (near_edge ? QL_LANES : 1); lane++) {
         int x[4];
         int8_t periods[4];
         ql_ghost_site(geometry, parity, from, lane, x);
@@ -78,7 +78,9 @@ static ql_status add_reached(const ql_geometry *geometry, ql_ghosts *ghosts, con
 {
     for (int parity = 0; parity < 2; parity++)
         for (ql_ghost cell = {0}; cell.cell < geometry->cells; cell.cell++) {
-            const destination to = displace(geometry, parity, &cell, offset);
+            if (!ghosts->near_edge[parity][cell.cell])
+                continue;
+            const destination to = displace(geometry, parity, &cell, true, offset);
             if (to.outside && !look_up(ghosts, &to))
                 QL_TRY(add(ghosts, to, leg));
         }
@@ -111,6 +113,20 @@ static ql_status add_for_reach(const ql_geometry *geometry, ql_ghosts *ghosts, q
     return QL_OK;
 }
 
+static void mark_edges(const ql_geometry *geometry, int parity, bool *near_edge)
+{
+    enum { LONGEST_STEP = 3 };
+    const int *extents = geometry->block.extents;
+    for (ql_site site = 0; site < geometry->sites; site++) {
+        int x[4];
+        ql_coordinates_in(extents, geometry->lexicographic[parity][site], x);
+        for (int mu = 0; mu < 4; mu++)
+            if (geometry->split >> mu & 1 &&
+                (x[mu] < LONGEST_STEP || x[mu] >= extents[mu] - LONGEST_STEP))
+                near_edge[site / QL_LANES] = true;
+    }
+}
+
 ql_status ql_ghosts_find(const ql_geometry *geometry, ql_ghosts *out)
 {
     *out = (ql_ghosts){0};
@@ -118,8 +134,10 @@ ql_status ql_ghosts_find(const ql_geometry *geometry, ql_ghosts *out)
         return QL_OK;
     for (int parity = 0; parity < 2; parity++) {
         out->first_of_cell[parity] = ql_allocate(geometry->cells, sizeof(uint32_t));
-        if (!out->first_of_cell[parity])
+        out->near_edge[parity] = ql_allocate(geometry->cells, sizeof(bool));
+        if (!out->first_of_cell[parity] || !out->near_edge[parity])
             return QL_ERROR_MEMORY;
+        mark_edges(geometry, parity, out->near_edge[parity]);
     }
     for (ql_reach reach = QL_REACH_1; reach < QL_REACH_COUNT; reach++) {
         QL_TRY(add_for_reach(geometry, out, reach));
@@ -137,6 +155,7 @@ void ql_ghosts_free(ql_ghosts *ghosts)
     for (int parity = 0; parity < 2; parity++) {
         free(ghosts->list[parity]);
         free(ghosts->first_of_cell[parity]);
+        free(ghosts->near_edge[parity]);
     }
 }
 
@@ -147,10 +166,11 @@ void ql_ghosts_steps(const ql_geometry *geometry, const ql_ghosts *ghosts, int p
 #pragma omp parallel for schedule(static) num_threads(geometry->threads)
     for (size_t i = 0; i < cells + ghosts->count[parity]; i++) {
         const ql_ghost from = i < cells ? (ql_ghost){.cell = i} : ghosts->list[parity][i - cells];
+        const bool near_edge = i >= cells || (geometry->split && ghosts->near_edge[parity][i]);
         for (int leg = 0; leg < QL_LEGS; leg++) {
             int offset[4];
             offset_along(leg, distance, offset);
-            const destination to = displace(geometry, parity, &from, offset);
+            const destination to = displace(geometry, parity, &from, near_edge, offset);
             const uint32_t ghost = to.outside ? look_up(ghosts, &to) : 0;
             const size_t cell = !to.outside ? to.ghost.cell : ghost ? first_ghost + ghost - 1 : 0;
             steps[(i < cells ? i : first_ghost + i - cells) * QL_LEGS + leg] =

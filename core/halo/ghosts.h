@@ -20,6 +20,7 @@ typedef struct {
     uint32_t count[2], room[2];
     uint32_t within[2][QL_REACH_COUNT];
     uint32_t *first_of_cell[2]; /* counted from 1 */
+    bool *near_edge[2];         /* by cell: some step from it may leave the block */
 } ql_ghosts;
 
 ql_status ql_ghosts_find(const ql_geometry *geometry, ql_ghosts *out);

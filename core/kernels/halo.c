@@ -10,16 +10,18 @@ QL_INLINE void pack_halo(const ql_halo_arguments *a, ql_work work, ql_sums *sums
 }
 QL_KERNEL(pack_halo, ql_halo_arguments, 0);
 
+QL_INLINE const char *locate_received(const ql_halo_arguments *a, ql_work work, uint32_t source)
+{
+    return ql_locate_vector(QL_STORED, a->messages[source >> QL_SLOT_BITS], a->sent_triples,
+                            ql_message_site(a, work, source % (1U << QL_SLOT_BITS)));
+}
+
 /* Works on ghost sites. The triples that were not sent are zero. */
 QL_INLINE void unpack_halo(const ql_halo_arguments *a, ql_work work, ql_sums *sums)
 {
     (void)sums;
     ql_gather gather;
-    QL_UNROLLED (lane, QL_WIDTH) {
-        const uint32_t source = a->sources[work.site + lane];
-        ql_gather_site(&gather, lane, a->messages[source >> QL_SLOT_BITS], a->sent_triples,
-                       ql_message_site(a, work, source % (1U << QL_SLOT_BITS)));
-    }
+    ql_gather_sites(&gather, &a->sources[work.site], locate_received, a, work);
     char *to = ql_locate_vector(QL_STORED, a->ghosts.of[work.member], a->triples, work.site);
     const ql_triple zero = {{ql_zero(), ql_zero(), ql_zero()}};
     for (int t = 0; t < a->triples; t++)

@@ -13,23 +13,28 @@ typedef struct {
     ql_condition lanes;        /* each lane's place in its group */
 } ql_gather;
 
-QL_INLINE void ql_gather_site(ql_gather *gather, int lane, const void *field, int triples,
-                              ql_site site)
+/* `locate` finds the data of a group, given its first site. */
+QL_INLINE void ql_gather_sites(ql_gather *gather, const uint32_t sites[QL_WIDTH],
+                               const char *(*locate)(const ql_halo_arguments *, ql_work, uint32_t),
+                               const ql_halo_arguments *a, ql_work work)
 {
-    const char *at = ql_locate_vector(QL_STORED, field, triples, site - site % QL_WIDTH);
-    int group = 0;
-    if (lane == 0) {
-        gather->count = 0;
-        gather->lanes = ql_lanes_in(0);
+    unsigned waiting = (1U << QL_WIDTH) - 1;
+    gather->lanes = ql_lanes_in(0);
+    QL_UNROLLED (lane, QL_WIDTH)
+        QL_LANE(gather->lanes, lane) = sites[lane] % QL_WIDTH;
+    gather->count = 0;
+    for (int first = 0; first < QL_WIDTH && waiting; first++) {
+        if (!(waiting >> first & 1))
+            continue;
+        const uint32_t group = sites[first] - sites[first] % QL_WIDTH;
+        unsigned takers = 0;
+        QL_UNROLLED (lane, QL_WIDTH)
+            takers |= (unsigned)(sites[lane] - group < QL_WIDTH) << lane;
+        waiting &= ~takers;
+        gather->takers[QL_WIDTH > 1 ? gather->count : 0] = takers;
+        gather->at[QL_WIDTH > 1 ? gather->count : 0] = locate(a, work, group);
+        gather->count++;
     }
-    while (QL_WIDTH > 1 && group < gather->count && gather->at[group] != at)
-        group++;
-    if (group == gather->count) {
-        gather->at[group] = at;
-        gather->takers[gather->count++] = 0;
-    }
-    gather->takers[group] |= 1U << lane;
-    QL_LANE(gather->lanes, lane) = site % QL_WIDTH;
 }
 
 QL_INLINE ql_triple ql_gather_triple(const ql_gather *gather, int index)
@@ -53,12 +58,15 @@ QL_INLINE ql_site ql_message_site(const ql_halo_arguments *a, ql_work work, ql_s
     return (slot / QL_WARP * a->members + a->place[work.member]) * QL_WARP + slot % QL_WARP;
 }
 
+QL_INLINE const char *ql_locate_sent(const ql_halo_arguments *a, ql_work work, uint32_t site)
+{
+    return ql_locate_vector(QL_STORED, a->field.of[work.member], a->triples, site);
+}
+
 /* A pack kernel works on slots. This finds their sites, and returns where to write. */
 QL_INLINE char *ql_begin_packing(const ql_halo_arguments *a, ql_work work, ql_gather *gather)
 {
-    QL_UNROLLED (lane, QL_WIDTH)
-        ql_gather_site(gather, lane, a->field.of[work.member], a->triples,
-                       a->sent_sites[work.site + lane]);
+    ql_gather_sites(gather, &a->sent_sites[work.site], ql_locate_sent, a, work);
     return ql_locate_vector(QL_STORED, a->packed, a->sent_triples,
                             ql_message_site(a, work, work.site));
 }

@@ -24,7 +24,10 @@ QL_INLINE char *ql_locate_member(const ql_vectors *vectors, int spins, ql_work w
 QL_INLINE const char *ql_locate_input(const ql_hop_arguments *a, int spins, ql_work work,
                                       ql_site site)
 {
-    return ql_locate_member(site < a->first_ghost ? &a->in : &a->ghosts, spins, work, site);
+    const void *field = a->in.of[work.member];
+    if (QL_RARELY(site >= a->first_ghost))
+        field = ql_opaque(a->ghosts.of[work.member]);
+    return ql_locate_vector(QL_STORED, field, ql_triples_for(spins), site);
 }
 
 QL_INLINE ql_place ql_neighbour(const ql_hop_arguments *a, int term, ql_site site, int mu,
@@ -52,8 +55,9 @@ QL_INLINE void ql_prefetch_leg(const ql_hop_arguments *a, int term, ql_link_form
         ql_prefetch(work, ql_locate_link(a, term, format, work.ahead, mu, backward),
                     ql_link_bytes(format));
     if (format.precision != QL_DOUBLE) {
+        /* For a ghost this fetches something useless, which costs less than telling them apart. */
         const ql_site soon = ql_neighbour(a, term, work.ahead, mu, backward).site;
-        ql_prefetch(work, ql_locate_input(a, spins, work, soon - soon % QL_LANES),
+        ql_prefetch(work, ql_locate_member(&a->in, spins, work, soon - soon % QL_LANES),
                     ql_triples_for(spins) * QL_TRIPLE_BYTES(QL_STORED));
     }
 }
