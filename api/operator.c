@@ -25,7 +25,7 @@ static void hop_fields(const ql_operator *op, bool dagger, int parity, ql_field 
         const ql_batch added = ql_field_batch(add ? add : out, parity, first);
         ql_hop(&hopping, ql_field_members(in, first, QL_MAX_BATCH),
                &(ql_hop_request){parity, &to, &from, factor, add ? &added : NULL, add_factors.of,
-                                 NULL, NULL});
+                                 NULL, NULL, NULL});
     }
 }
 

@@ -111,7 +111,8 @@ void ql_hop(const ql_hopping *hopping, unsigned members, const ql_hop_request *r
                                   .in = request->in->vectors,
                                   .add = (request->add ? request->add : out)->vectors,
                                   .dot = (request->dot ? request->dot : out)->vectors,
-                                  .factor = negate ? -request->factor : request->factor,
+                                  .accumulates = request->step != NULL,
+                                  .has_norm = request->sums != NULL,
                                   .first_ghost = op->lattice->geometry.first_ghost,
                                   .parity = request->parity,
                                   .stream = ql_vector_bytes(out) * __builtin_popcount(members) >
@@ -122,12 +123,13 @@ void ql_hop(const ql_hopping *hopping, unsigned members, const ql_hop_request *r
         arguments.steps[term] = op->links[term].steps;
         arguments.links[term] = op->links[term].form[hopping->links].view;
     }
-    if (request->add) {
-        QL_FOR_MEMBERS (m, members) {
-            arguments.add_factor[m] = request->add_factor[m];
-            /* Streaming over a line that was just read costs more than it saves. */
-            arguments.stream &= arguments.add.of[m] != arguments.out.of[m];
-        }
+    QL_FOR_MEMBERS (m, members) {
+        const double step = request->step ? request->step[m] : 1;
+        arguments.factor[m] = step * (negate ? -request->factor : request->factor);
+        arguments.add_factor[m] = request->add ? step * request->add_factor[m] : 0;
+        /* Streaming over a line that was just read costs more than it saves. */
+        arguments.stream &=
+            !request->step && (!request->add || arguments.add.of[m] != arguments.out.of[m]);
     }
     const ql_hop_variant variant = {.dagger = hopping->dagger && !negate,
                                     .compressed = op->links[0].form[hopping->links].compressed,
@@ -167,5 +169,13 @@ void ql_schur_apply(const ql_schur *schur, unsigned members, const ql_batch *out
     ql_hop(&schur->hopping, members,
            &(ql_hop_request){.parity = 1 - schur->parity, .out = scratch, .in = in, .factor = 1});
     ql_hop(&schur->hopping, members,
-           &(ql_hop_request){schur->parity, out, scratch, -1, in, schur->shift, dot, sums});
+           &(ql_hop_request){schur->parity, out, scratch, -1, in, schur->shift, dot, sums, NULL});
+}
+
+void ql_schur_apply_adjoint(const ql_schur *schur, unsigned members, const ql_batch *out,
+                            const ql_batch *in, const ql_batch *scratch, ql_member_sums *sums)
+{
+    ql_schur adjoint = *schur;
+    adjoint.hopping.dagger = !schur->hopping.dagger;
+    ql_schur_apply(&adjoint, members, out, in, scratch, NULL, sums);
 }

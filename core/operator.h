@@ -37,8 +37,9 @@ typedef struct {
     double factor;
     const ql_batch *add; /* optional */
     const double *add_factor;
-    const ql_batch *dot; /* optional: then `sums` gets |out|^2 and <dot, out> */
-    ql_member_sums *sums;
+    const ql_batch *dot;  /* optional */
+    ql_member_sums *sums; /* optional: gets |out|^2 and <dot, out> */
+    const double *step;   /* optional: out += step (all of that), for each member */
 } ql_hop_request;
 
 void ql_hop(const ql_hopping *hopping, unsigned members, const ql_hop_request *request);
@@ -56,6 +57,9 @@ ql_schur ql_schur_of(const ql_operator *op, bool dagger, int parity, ql_precisio
 void ql_schur_apply(const ql_schur *schur, unsigned members, const ql_batch *out,
                     const ql_batch *in, const ql_batch *scratch, const ql_batch *dot,
                     ql_member_sums *sums);
+
+void ql_schur_apply_adjoint(const ql_schur *schur, unsigned members, const ql_batch *out,
+                            const ql_batch *in, const ql_batch *scratch, ql_member_sums *sums);
 
 /* The same number for every member. */
 typedef struct {

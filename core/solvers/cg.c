@@ -7,7 +7,6 @@ ql_status ql_cg_begin(ql_krylov *krylov, ql_cg_state *cg, ql_krylov_job *job)
 {
     ql_status status = ql_krylov_begin(krylov, job, !job->schur.hopping.op->fermion.anti_hermitian);
     *cg = (ql_cg_state){.p = ql_krylov_vector(krylov, &status)};
-    cg->ap = ql_krylov_vector(krylov, &status);
     QL_FOR_MEMBERS (m, krylov->active)
         cg->p_norm2[m] = krylov->norm2[m];
     if (status == QL_OK)
@@ -18,7 +17,6 @@ ql_status ql_cg_begin(ql_krylov *krylov, ql_cg_state *cg, ql_krylov_job *job)
 ql_status ql_cg_end(ql_krylov *krylov, ql_cg_state *cg, ql_status status)
 {
     ql_batch_free(&cg->p);
-    ql_batch_free(&cg->ap);
     return ql_krylov_end(krylov, status);
 }
 
@@ -34,18 +32,50 @@ static void update_reliably(ql_krylov *krylov, ql_cg_state *cg, const double *ol
     QL_FOR_MEMBERS (m, cg->refreshed) {
         cg->beta[m] = beta[m] = krylov->norm2[m] / old_norm2[m];
         along_r[m] = 1 - ql_sum_product(&sums, m) / old_norm2[m];
+        cg->p_norm2[m] -= pow(cabs(ql_sum_product(&sums, m)), 2) / krylov->norm2[m];
     }
     ql_batch_combine(&cg->p, cg->refreshed, beta, &cg->p, along_r, &krylov->r, NULL);
 }
 
-void ql_cg_iterate(ql_krylov *krylov, ql_cg_state *cg)
+/* A is shift - H H or S S^+, so its first half alone gives <p, A p>. The step length is then known
+ * before the second half, which can update the residual as it goes. */
+static void apply_first_half(const ql_krylov *krylov, const ql_cg_state *cg, double *p_a_p)
 {
     ql_member_sums sums;
-    double old_norm2[QL_MAX_BATCH];
-    double complex minus_alpha[QL_MAX_BATCH];
-    ql_krylov_apply(krylov, &cg->ap, &cg->p, &cg->p, &sums);
+    const ql_schur *schur = &krylov->schur;
+    if (krylov->normal)
+        ql_schur_apply_adjoint(schur, krylov->active, &krylov->half_way, &cg->p, &krylov->hop,
+                               &sums);
+    else
+        ql_hop(
+            &schur->hopping, krylov->active,
+            &(ql_hop_request){1 - schur->parity, &krylov->hop, &cg->p, .factor = 1, .sums = &sums});
+    QL_FOR_MEMBERS (m, krylov->active)
+        p_a_p[m] = ql_sum_norm2(&sums, m) + (krylov->normal ? 0 : schur->shift[m] * cg->p_norm2[m]);
+}
+
+/* r += step A p */
+static void apply_second_half(ql_krylov *krylov, const ql_cg_state *cg, const double *step)
+{
+    ql_member_sums sums;
+    const ql_schur *schur = &krylov->schur;
+    const ql_batch *in = krylov->normal ? &krylov->half_way : &cg->p;
+    if (krylov->normal)
+        ql_hop(&schur->hopping, krylov->active,
+               &(ql_hop_request){1 - schur->parity, &krylov->hop, in, .factor = 1});
+    ql_hop(&schur->hopping, krylov->active,
+           &(ql_hop_request){schur->parity, &krylov->r, &krylov->hop, -1, in, schur->shift, NULL,
+                             &sums, step});
+    QL_FOR_MEMBERS (m, krylov->active)
+        krylov->norm2[m] = ql_sum_norm2(&sums, m);
+}
+
+void ql_cg_iterate(ql_krylov *krylov, ql_cg_state *cg)
+{
+    double p_a_p[QL_MAX_BATCH], old_norm2[QL_MAX_BATCH], minus_alpha[QL_MAX_BATCH];
+    apply_first_half(krylov, cg, p_a_p);
     QL_FOR_MEMBERS (m, krylov->active) {
-        const double alpha = krylov->norm2[m] / creal(ql_sum_product(&sums, m));
+        const double alpha = krylov->norm2[m] / p_a_p[m];
         if (!(alpha > 0 && isfinite(alpha)))
             ql_krylov_stall(krylov, m);
         old_norm2[m] = krylov->norm2[m];
@@ -53,8 +83,7 @@ void ql_cg_iterate(ql_krylov *krylov, ql_cg_state *cg)
         minus_alpha[m] = -alpha;
         ql_krylov_travel(krylov, m, alpha, sqrt(cg->p_norm2[m]));
     }
-    ql_batch_combine(&krylov->r, krylov->active, NULL, &krylov->r, minus_alpha, &cg->ap,
-                     krylov->norm2);
+    apply_second_half(krylov, cg, minus_alpha);
     cg->refreshed = ql_krylov_due(krylov);
     const unsigned plain = krylov->active & ~cg->refreshed;
     QL_FOR_MEMBERS (m, plain)

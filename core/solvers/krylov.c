@@ -9,9 +9,11 @@ static const double START_NORM = 65536;
 static const double DEEPEST_FALL = 1e-13;
 
 /* A reliable update jolts the method by the drift that it corrects, and large jolts cost far more
- * iterations than updates do. So one comes when the drift is expected to reach this share of the
- * residual, and anyway after the residual has fallen by a set factor. */
-static const double TOLERATED_DRIFT = 0.06;
+ * iterations than updates do. So one comes when the drift is expected to reach a share of the
+ * residual, and anyway after the residual has fallen by a set factor. The share is smaller in a
+ * slow solve, which minds jolts more and the cost of updates less. */
+static const double TOLERATED_DRIFT = 0.15, TOLERATED_WHEN_SLOW = 0.06;
+enum { SLOW_ITERATIONS = 120 };
 
 /* Updates that have to come closer together than this mean that the precision is too low. */
 enum { FEWEST_ITERATIONS_BETWEEN_UPDATES = 8 };
@@ -45,13 +47,11 @@ static ql_status allocate(ql_krylov *krylov)
     krylov->x = ql_batch_allocate(job->b, job->inner == QL_INNER_DOUBLE ? QL_DOUBLE : QL_SINGLE,
                                   members, &status);
     krylov->r = ql_krylov_vector(krylov, &status);
-    krylov->scratch.hop = ql_krylov_vector(krylov, &status);
+    krylov->hop = ql_krylov_vector(krylov, &status);
     krylov->exact_r = ql_batch_allocate(job->b, QL_DOUBLE, members, &status);
-    krylov->exact_scratch.hop = ql_batch_allocate(job->b, QL_DOUBLE, members, &status);
-    if (krylov->normal) {
-        krylov->scratch.normal = ql_krylov_vector(krylov, &status);
-        krylov->exact_scratch.normal = ql_batch_allocate(job->b, QL_DOUBLE, members, &status);
-    }
+    krylov->exact_hop = ql_batch_allocate(job->b, QL_DOUBLE, members, &status);
+    if (krylov->normal)
+        krylov->half_way = ql_krylov_vector(krylov, &status);
     return status;
 }
 
@@ -77,14 +77,6 @@ ql_status ql_krylov_begin(ql_krylov *krylov, ql_krylov_job *job, bool normal)
     return QL_OK;
 }
 
-static void apply_adjoint(const ql_schur *schur, unsigned members, const ql_batch *out,
-                          const ql_batch *in, const ql_batch *scratch)
-{
-    ql_schur adjoint = *schur;
-    adjoint.hopping.dagger = !schur->hopping.dagger;
-    ql_schur_apply(&adjoint, members, out, in, scratch, NULL, NULL);
-}
-
 void ql_krylov_flush(const ql_batch *y, unsigned members, const ql_batch *x, const double *scale)
 {
     double unscale[QL_MAX_BATCH];
@@ -100,36 +92,26 @@ ql_status ql_krylov_end(ql_krylov *krylov, ql_status status)
     if (status == QL_OK) {
         ql_krylov_flush(job->y, job->members, &krylov->x, krylov->scale);
         if (krylov->normal)
-            apply_adjoint(&job->schur, job->members, job->y, job->y, &krylov->exact_scratch.hop);
+            ql_schur_apply_adjoint(&job->schur, job->members, job->y, job->y, &krylov->exact_hop,
+                                   NULL);
     }
-    ql_batch *owned[] = {&krylov->x,
-                         &krylov->r,
-                         &krylov->exact_r,
-                         &krylov->scratch.hop,
-                         &krylov->scratch.normal,
-                         &krylov->exact_scratch.hop,
-                         &krylov->exact_scratch.normal};
+    ql_batch *owned[] = {&krylov->x,        &krylov->r,       &krylov->hop,
+                         &krylov->half_way, &krylov->exact_r, &krylov->exact_hop};
     for (size_t i = 0; i < sizeof owned / sizeof owned[0]; i++)
         ql_batch_free(owned[i]);
     return status;
 }
 
-static void apply(const ql_krylov *krylov, bool exact, unsigned members, const ql_batch *out,
-                  const ql_batch *in, const ql_batch *dot, ql_member_sums *sums)
+/* exact_r = A y */
+static void apply_exactly(const ql_krylov *krylov, unsigned members)
 {
-    const ql_schur *schur = exact ? &krylov->job->schur : &krylov->schur;
-    const ql_krylov_scratch *scratch = exact ? &krylov->exact_scratch : &krylov->scratch;
+    const ql_schur *schur = &krylov->job->schur;
+    const ql_batch *in = krylov->job->y;
     if (krylov->normal) {
-        apply_adjoint(schur, members, &scratch->normal, in, &scratch->hop);
-        in = &scratch->normal;
+        ql_schur_apply_adjoint(schur, members, &krylov->exact_r, in, &krylov->exact_hop, NULL);
+        in = &krylov->exact_r;
     }
-    ql_schur_apply(schur, members, out, in, &scratch->hop, dot, sums);
-}
-
-void ql_krylov_apply(const ql_krylov *krylov, const ql_batch *out, const ql_batch *in,
-                     const ql_batch *dot, ql_member_sums *sums)
-{
-    apply(krylov, false, krylov->active, out, in, dot, sums);
+    ql_schur_apply(schur, members, &krylov->exact_r, in, &krylov->exact_hop, NULL, NULL);
 }
 
 static bool reached_target(const ql_krylov *krylov, int member)
@@ -150,7 +132,9 @@ void ql_krylov_travel(ql_krylov *krylov, int member, double alpha, double direct
 static bool drift_expected(const ql_krylov *krylov, int member)
 {
     const ql_drift_watch *watch = &krylov->watch[member];
-    return watch->drift_rate * watch->travelled > TOLERATED_DRIFT * sqrt(krylov->norm2[member]);
+    const double share =
+        watch->iterations < SLOW_ITERATIONS ? TOLERATED_DRIFT : TOLERATED_WHEN_SLOW;
+    return watch->drift_rate * watch->travelled > share * sqrt(krylov->norm2[member]);
 }
 
 unsigned ql_krylov_due(ql_krylov *krylov)
@@ -196,8 +180,8 @@ void ql_krylov_refresh(ql_krylov *krylov, unsigned members)
     QL_FOR_MEMBERS (m, members)
         minus_scale[m] = -krylov->scale[m];
     ql_krylov_flush(job->y, members, &krylov->x, krylov->scale);
-    apply(krylov, true, members, &krylov->exact_r, job->y, NULL, NULL);
-    const ql_batch *fresh = &krylov->scratch.hop;
+    apply_exactly(krylov, members);
+    const ql_batch *fresh = &krylov->hop;
     ql_batch_combine(fresh, members, krylov->scale, job->b, minus_scale, &krylov->exact_r, norm2);
     ql_batch_combine(&krylov->r, members, ql_for_all(-1).of, &krylov->r, NULL, fresh, drift2);
     ql_batch_copy(&krylov->r, members, fresh);

@@ -34,10 +34,6 @@ ql_precision ql_inner_link_precision(ql_inner_precision inner);
 
 /* ---- What the methods share ---- */
 
-typedef struct {
-    ql_batch hop, normal;
-} ql_krylov_scratch;
-
 /* What has happened since the last reliable update, to tell when the next is due. */
 typedef struct {
     int iterations;
@@ -50,11 +46,11 @@ typedef struct {
 /* The low-precision vectors are scaled to suit a float's range, whatever the size of b. */
 typedef struct {
     ql_krylov_job *job;
-    bool normal;    /* iterating on S S^+ z = b, which has the same residual as y = S^+ z */
-    ql_schur schur; /* with links in the inner precision */
-    ql_batch x, r;  /* what is still to be added to y, and the residual */
-    ql_batch exact_r;
-    ql_krylov_scratch scratch, exact_scratch;
+    bool normal;            /* iterating on S S^+ z = b, which has the same residual as y = S^+ z */
+    ql_schur schur;         /* with links in the inner precision */
+    ql_batch x, r;          /* what is still to be added to y, and the residual */
+    ql_batch hop, half_way; /* between the hops of S, and between S^+ and S */
+    ql_batch exact_r, exact_hop;
     unsigned active;
     double scale[QL_MAX_BATCH];
     double norm2[QL_MAX_BATCH]; /* |r|^2; the method keeps it current */
@@ -65,10 +61,6 @@ typedef struct {
 ql_status ql_krylov_begin(ql_krylov *krylov, ql_krylov_job *job, bool normal);
 ql_status ql_krylov_end(ql_krylov *krylov, ql_status status);
 ql_batch ql_krylov_vector(const ql_krylov *krylov, ql_status *status);
-
-/* out = A in for the active members. Sums: |out|^2 and <dot, out>. */
-void ql_krylov_apply(const ql_krylov *krylov, const ql_batch *out, const ql_batch *in,
-                     const ql_batch *dot, ql_member_sums *sums);
 
 /* Notes a CG step, x += alpha p. */
 void ql_krylov_travel(ql_krylov *krylov, int member, double alpha, double direction_norm);
@@ -89,7 +81,7 @@ void ql_krylov_advance(ql_krylov *krylov);
 
 /* One CG iteration, which leaves its step lengths for shifted systems to follow. */
 typedef struct {
-    ql_batch p, ap;
+    ql_batch p;
     double complex alpha[QL_MAX_BATCH], beta[QL_MAX_BATCH];
     double p_norm2[QL_MAX_BATCH];
     unsigned refreshed;

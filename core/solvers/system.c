@@ -16,9 +16,9 @@ ql_system ql_system_of(ql_operator *op, bool dagger, ql_sites sites)
 static void hop(const ql_system *system, unsigned members, int parity, const ql_batch *out,
                 double hop_factor, const ql_batch *in, double own_factor, const ql_batch *own)
 {
-    ql_hop(
-        &system->schur.hopping, members,
-        &(ql_hop_request){parity, out, in, hop_factor, own, ql_for_all(own_factor).of, NULL, NULL});
+    ql_hop(&system->schur.hopping, members,
+           &(ql_hop_request){parity, out, in, hop_factor, own, ql_for_all(own_factor).of, NULL,
+                             NULL, NULL});
 }
 
 ql_status ql_system_apply(const ql_system *system, unsigned members, const ql_parity_pair *out,

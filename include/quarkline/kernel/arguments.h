@@ -55,7 +55,8 @@ typedef struct {
     double largest; /* what a full-scale 16-bit number stands for */
 } ql_link_view;
 
-/* out = factor * hop(in) + add_factor * add. Sums: |out|^2, then <dot, out> as re, im. */
+/* out = factor * hop(in) + add_factor * add, or out += that. Sums: |out|^2, then <dot, out> as re,
+ * im. */
 enum { QL_MAX_TERMS = 2 };
 typedef struct {
     ql_steps steps[QL_MAX_TERMS]; /* one for each term of the stencil */
@@ -63,10 +64,10 @@ typedef struct {
     ql_vectors out, in, add, dot;
     ql_vectors ghosts; /* indexed like `in`, which they continue from `first_ghost` on */
     ql_site first_ghost;
-    double factor, add_factor[QL_MAX_BATCH];
+    double factor[QL_MAX_BATCH], add_factor[QL_MAX_BATCH];
     int parity;  /* of out */
     bool stream; /* out is too large to stay in cache */
-    bool has_add, has_dot;
+    bool accumulates, has_add, has_norm, has_dot;
 } ql_hop_arguments;
 
 /* Messages are made of slots, in tiles of QL_WARP. A ghost site's source is its peer's number above

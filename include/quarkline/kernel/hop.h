@@ -109,11 +109,11 @@ QL_INLINE void ql_transport(ql_colour_vector *acc, ql_mode mode, const ql_leg *l
         *acc = ql_permute_vector(*acc, leg->mask);
 }
 
-/* Stores out = factor * unit * hop + add_factor * add, and takes the sums. */
+/* Ends a hop as ql_hop_arguments describes, with hop(in) = unit * hop. */
 QL_INLINE void ql_finish_hop(const ql_hop_arguments *a, ql_work work, ql_sums *sums, double unit,
                              const ql_colour_vector *hop, int spins)
 {
-    const ql_real factor = ql_splat(a->factor * unit);
+    const ql_real factor = ql_splat(a->factor[work.member] * unit);
     const char *add = ql_locate_member(&a->add, spins, work, work.site);
     const char *dot = ql_locate_member(&a->dot, spins, work, work.site);
     char *to = ql_locate_member(&a->out, spins, work, work.site);
@@ -127,10 +127,12 @@ QL_INLINE void ql_finish_hop(const ql_hop_arguments *a, ql_work work, ql_sums *s
         if (a->has_add)
             out = ql_triple_add_scaled(out, ql_splat(a->add_factor[work.member]),
                                        ql_load_triple(QL_STORED, add, t));
-        if (a->has_dot) {
+        if (a->accumulates)
+            out = ql_triple_add_scaled(out, ql_splat(1), ql_load_triple(QL_STORED, to, t));
+        if (a->has_norm)
             sums->value[0] += ql_triple_norm2(out);
+        if (a->has_dot)
             ql_sum_dot(sums, ql_load_triple(QL_STORED, dot, t), out);
-        }
         if (a->stream)
             ql_store_triple(QL_STORED, to, t, out, true);
         else
