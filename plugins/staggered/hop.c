@@ -1,32 +1,35 @@
 /* The staggered hop, on links that carry their phases. See docs/conventions.md. */
 #include <quarkline/kernel/hop.h>
 
-/* The forward legs of one term, less its backward ones. */
-QL_INLINE ql_colour_vector sum_legs(const ql_hop_arguments *a, ql_work work, ql_link_format format,
-                                    int term)
+/* Adds the forward legs of `count` terms from `first` on, less their backward ones. */
+QL_INLINE void add_legs(ql_colour_vector *sum, const ql_hop_arguments *a, ql_work work,
+                        ql_link_format format, int first, int count)
 {
-    ql_colour_vector sum;
-    QL_UNROLLED (c, QL_COLOURS)
-        sum.c[c] = ql_zero();
     QL_UNROLL_ON_GPU
     for (int mu = 0; mu < 4; mu++)
-        QL_UNROLLED (backward, 2) {
-            const ql_leg leg = ql_find_leg(a, term, format, 1, work, mu, backward, NULL);
-            ql_transport(&sum, backward ? QL_SUBTRACT : QL_ADD, &leg, ql_load_colours(leg.in, 0));
+        QL_UNROLLED (i, 2 * count) {
+            const bool backward = i % 2;
+            const ql_leg leg = ql_find_leg(a, first + i / 2, format, 1, work, mu, backward, NULL);
+            ql_transport(sum, backward ? QL_SUBTRACT : QL_ADD, &leg, ql_load_colours(leg.in, 0));
         }
-    return sum;
 }
 
+/* Taking the terms together keeps more of memory's streams going, but 16-bit links have a unit for
+ * each term. */
 QL_INLINE void hop(const ql_hop_arguments *a, ql_work work, ql_sums *sums, ql_link_format format,
                    int terms)
 {
+    const int together = format.precision == QL_HALF ? 1 : terms, passes = terms / together;
     ql_colour_vector total;
-    QL_UNROLLED (term, terms) {
-        const ql_colour_vector sum = sum_legs(a, work, format, term);
-        const ql_real unit = ql_splat(ql_link_unit(&a->links[term], format));
+    QL_UNROLLED (pass, passes) {
+        ql_colour_vector sum;
+        QL_UNROLLED (c, QL_COLOURS)
+            sum.c[c] = ql_zero();
+        add_legs(&sum, a, work, format, pass, together);
+        const ql_real unit = ql_splat(ql_link_unit(&a->links[pass], format));
         QL_UNROLLED (c, QL_COLOURS)
             total.c[c] =
-                term == 0 ? ql_scale(unit, sum.c[c]) : ql_add_scaled(total.c[c], unit, sum.c[c]);
+                pass == 0 ? ql_scale(unit, sum.c[c]) : ql_add_scaled(total.c[c], unit, sum.c[c]);
     }
     ql_finish_hop(a, work, sums, 1, &total, 1);
 }

@@ -46,12 +46,14 @@ QL_INLINE const char *ql_locate_link(const ql_hop_arguments *a, int term, ql_lin
                                                         : ql_place_at(site, a->parity));
 }
 
-/* A CPU can have only so many prefetches under way. Whole links in single precision stream faster
- * when left to the hardware, and in double precision the links alone use them all. */
+/* A CPU can have only so many prefetches under way. Whole links in single precision stream fastest
+ * with nothing competing for those, and in double precision the links alone use them all. */
 QL_INLINE void ql_prefetch_leg(const ql_hop_arguments *a, int term, ql_link_format format,
                                int spins, ql_work work, int mu, bool backward)
 {
-    if (work.leads && (format.precision != QL_SINGLE || format.compressed))
+    if (work.leads && format.precision == QL_SINGLE && !format.compressed)
+        return;
+    if (work.leads)
         ql_prefetch(work, ql_locate_link(a, term, format, work.ahead, mu, backward),
                     ql_link_bytes(format));
     if (format.precision != QL_DOUBLE) {
