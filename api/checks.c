@@ -4,7 +4,6 @@ ql_status ql_check_field(const ql_operator *op, const char *role, const ql_field
                          ql_sites sites)
 {
     static const char *const site_names[] = {"the even sites", "the odd sites", "all sites"};
-    QL_REQUIRE(op, "the operator is NULL");
     QL_REQUIRE(field, "the %s field is NULL", role);
     QL_REQUIRE(field->lattice == op->lattice, "the %s field belongs to another lattice", role);
     const ql_field_shape wanted = ql_operator_field_shape(op), shape = field->shape;

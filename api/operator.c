@@ -6,6 +6,7 @@
 static ql_status check_pair(ql_operator *op, bool dagger, const ql_field *out, ql_sites out_sites,
                             const ql_field *in, ql_sites in_sites)
 {
+    QL_REQUIRE(op, "the operator is NULL");
     QL_TRY(ql_check_field(op, "output", out, out_sites));
     QL_TRY(ql_check_field(op, "input", in, in_sites));
     QL_TRY(ql_check_alike(out, in));

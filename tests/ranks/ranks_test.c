@@ -111,11 +111,12 @@ static void expect_stage(const char *environment, const char *stage)
 Test(ranks, the_tuning_cache_never_changes_the_bits_or_stops_a_run)
 {
     SUCCEEDS("quarkline generate --lattice 4x4x4x8 --beta 5 --sweeps 3 --out u.npy");
-    SUCCEEDS("QUARKLINE_CACHE_DIR= " MPIRUN "2 " SOLVE "--out first.npy && test ! -e cache");
+    const outcome first =
+        SUCCEEDS("QUARKLINE_CACHE_DIR= " MPIRUN "2 " SOLVE "--out first.npy && test ! -e cache");
     expect_stage("", "(tuned)");
     expect_stage("", "(cached)");
     expect_stage("OMP_NUM_THREADS=2 OMP_WAIT_POLICY=passive",
-                 strcmp(getenv("QUARKLINE_DEVICE"), "cpu") ? "(cached)" : "(tuned)");
+                 strcmp(text_at(first.json, "device"), "cpu") ? "(cached)" : "(tuned)");
     expect_stage("truncate -s 45 cache/inner/halo-policies;", "(tuned)");
     expect_stage("sed -i 's/ [a-z-]*,/ unheard-of,/' cache/inner/halo-policies;", "(tuned)");
     expect_stage("cp u.npy cache/inner/halo-policies;", "(tuned)");

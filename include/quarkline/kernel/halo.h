@@ -21,7 +21,7 @@ QL_INLINE void ql_gather_sites(ql_gather *gather, const uint32_t sites[QL_WIDTH]
     unsigned waiting = (1U << QL_WIDTH) - 1;
     gather->lanes = ql_lanes_in(0);
     QL_UNROLLED (lane, QL_WIDTH)
-        QL_LANE(gather->lanes, lane) = sites[lane] % QL_WIDTH;
+        QL_LANE(gather->lanes, lane) = (int)(sites[lane] % QL_WIDTH);
     gather->count = 0;
     for (int first = 0; first < QL_WIDTH && waiting; first++) {
         if (!(waiting >> first & 1))
