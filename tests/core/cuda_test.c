@@ -16,28 +16,8 @@ static void set_number(const char *name, long value)
 /* The driver aborts if anything is left allocated when the lattice goes. */
 static ql_status try_solve(const number *source, ql_solve_result *result)
 {
-    ql_lattice *lattice = NULL;
-    ql_links *links = NULL;
-    ql_operator *op = NULL;
-    ql_solver *solver = NULL;
-    ql_field *x = NULL, *b = NULL;
-    const ql_field_shape shape = {1, 3, 1, QL_ALL_SITES, QL_DOUBLE};
-    ql_status status = ql_lattice_create((int[]){2, 2, 4, 4}, QL_DEVICE_CUDA, &lattice);
-    status = status ? status : ql_links_create(lattice, 3, &links);
-    const ql_setting settings[] = {{"links", .links = links}, {"mass", .value = {3}}, {0}};
-    status = status ? status : ql_operator_create(lattice, "asqtad", settings, &op);
-    status = status ? status : ql_solver_create(op, NULL, &solver);
-    status = status ? status : ql_field_create(lattice, shape, &x);
-    status = status ? status : ql_field_create(lattice, shape, &b);
-    status = status ? status : ql_field_import(b, 0, source, (ql_host_layout){0});
-    status = status ? status : ql_solve(solver, x, b, (ql_residual){1e-8, 0}, result);
-    ql_field_destroy(x);
-    ql_field_destroy(b);
-    ql_solver_destroy(solver);
-    ql_operator_destroy(op);
-    ql_links_destroy(links);
-    ql_lattice_destroy(lattice);
-    return status;
+    return solve_on_unit_links(QL_DEVICE_CUDA, (int[]){2, 2, 4, 4}, "asqtad", 3, source, 1e-8,
+                               result);
 }
 
 Test(cuda, reports_a_failure_of_any_launch)

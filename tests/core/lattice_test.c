@@ -48,30 +48,10 @@ static size_t mapped_pages(void)
 /* Criterion's assertions allocate, so this checks once, at the end. */
 static bool create_solve_destroy(const int extents[4], const number *source)
 {
-    ql_lattice *lattice = NULL;
-    ql_links *links = NULL;
-    ql_operator *op = NULL;
-    ql_solver *solver = NULL;
-    ql_field *x = NULL, *b = NULL;
     ql_solve_result result = {0};
-    const bool failed =
-        ql_lattice_create(extents, QL_DEVICE_AUTO, &lattice) ||
-        ql_links_create(lattice, 3, &links) ||
-        ql_operator_create(lattice, "staggered",
-                           (ql_setting[]){{"links", .links = links}, {"mass", .value = {2}}, {0}},
-                           &op) ||
-        ql_solver_create(op, NULL, &solver) ||
-        ql_field_create(lattice, ql_operator_field_shape(op), &x) ||
-        ql_field_create(lattice, ql_operator_field_shape(op), &b) ||
-        ql_field_import(b, 0, source, (ql_host_layout){0}) ||
-        ql_solve(solver, x, b, (ql_residual){1e-3, 0}, &result);
-    ql_field_destroy(x);
-    ql_field_destroy(b);
-    ql_solver_destroy(solver);
-    ql_operator_destroy(op);
-    ql_links_destroy(links);
-    ql_lattice_destroy(lattice);
-    return !failed && result.converged;
+    const ql_status status =
+        solve_on_unit_links(QL_DEVICE_AUTO, extents, "staggered", 2, source, 1e-3, &result);
+    return status == QL_OK && result.converged;
 }
 
 Test(lattice, gives_back_its_memory)

@@ -122,3 +122,30 @@ number *solved(fixture *f, ql_solver_options options, const number *b, ql_residu
     destroy_fields(f, f->field_count - 2);
     return solution;
 }
+
+ql_status solve_on_unit_links(ql_device_kind device, const int extents[4], const char *action,
+                              double mass, const number *source, double tolerance,
+                              ql_solve_result *result)
+{
+    ql_lattice *lattice = NULL;
+    ql_links *links = NULL;
+    ql_operator *op = NULL;
+    ql_solver *solver = NULL;
+    ql_field *x = NULL, *b = NULL;
+    ql_status status = ql_lattice_create(extents, device, &lattice);
+    status = status ? status : ql_links_create(lattice, 3, &links);
+    const ql_setting settings[] = {{"links", .links = links}, {"mass", .value = {mass}}, {0}};
+    status = status ? status : ql_operator_create(lattice, action, settings, &op);
+    status = status ? status : ql_solver_create(op, NULL, &solver);
+    status = status ? status : ql_field_create(lattice, ql_operator_field_shape(op), &x);
+    status = status ? status : ql_field_create(lattice, ql_operator_field_shape(op), &b);
+    status = status ? status : ql_field_import(b, 0, source, (ql_host_layout){0});
+    status = status ? status : ql_solve(solver, x, b, (ql_residual){tolerance, 0}, result);
+    ql_field_destroy(x);
+    ql_field_destroy(b);
+    ql_solver_destroy(solver);
+    ql_operator_destroy(op);
+    ql_links_destroy(links);
+    ql_lattice_destroy(lattice);
+    return status;
+}

@@ -60,4 +60,9 @@ number *applied(fixture *f, bool dagger, const number *in);
 number *solved(fixture *f, ql_solver_options options, const number *b, ql_residual target,
                ql_solve_result *result);
 
+/* Creates everything that a solve needs, solves and destroys it all, without any assertion. */
+ql_status solve_on_unit_links(ql_device_kind device, const int extents[4], const char *action,
+                              double mass, const number *source, double tolerance,
+                              ql_solve_result *result);
+
 #endif
