@@ -1,3 +1,3 @@
-target_sources(quarkline PRIVATE
-    actions.c checks.c gauge.c operator.c solver.c staggered.c version.c)
+ql_sources(sources *.c)
+target_sources(quarkline PRIVATE ${sources})
 target_compile_definitions(quarkline PRIVATE QL_VERSION="${PROJECT_VERSION}")

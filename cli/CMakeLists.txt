@@ -1,8 +1,7 @@
 pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
 
-add_executable(command
-    apply.c bench.c generate.c info.c job.c job_fields.c main.c options.c plugins.c report.c
-    solve.c)
+ql_sources(sources *.c)
+add_executable(command ${sources})
 target_link_libraries(command PRIVATE formats PkgConfig::JANSSON m)
 set_target_properties(command PROPERTIES
     OUTPUT_NAME quarkline

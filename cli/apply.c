@@ -25,7 +25,7 @@ static int run(const cli_options *options)
     return job_run(options, apply);
 }
 
-const cli_command apply_command = {
+CLI_COMMAND apply_command = {
     .name = "apply",
     .help = "Apply a Dirac operator: R = M S\vExample:\n"
             "  quarkline apply --gauge q.milc --action wilson --kappa 0.15 \\\n"

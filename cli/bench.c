@@ -182,7 +182,7 @@ static int run(const cli_options *options)
     return job_run(options, bench);
 }
 
-const cli_command bench_command = {
+CLI_COMMAND bench_command = {
     .name = "bench",
     .help = "Time the kernels against this machine's memory bandwidth\vTimes are medians, for each "
             "output site and right-hand side. The limit is the time that B/site takes at the "

@@ -59,7 +59,7 @@ static int run(const cli_options *options)
     return job_run(options, generate);
 }
 
-const cli_command generate_command = {
+CLI_COMMAND generate_command = {
     .name = "generate",
     .help = "Make a quenched SU(3) configuration by heat bath\vExample:\n"
             "  quarkline generate --lattice 8x8x8x16 --beta 6.0 --seed 1 --out q.milc",

@@ -5,7 +5,7 @@
 static ql_status describe(cli_job *job)
 {
     ql_plaquette plaquette;
-    QL_TRY(job_read_links(job, job->options->operand));
+    QL_TRY(job_read_links(job, job->options->operands[0]));
     QL_TRY(ql_gauge_plaquette(job->links, &plaquette));
     const int *extents = job->extents, colours = ql_links_colours(job->links);
     report_text(job->options,
@@ -27,8 +27,8 @@ static int run(const cli_options *options)
     return job_run(options, describe);
 }
 
-const cli_command info_command = {
+CLI_COMMAND info_command = {
     .name = "info",
-    .operand = "FILE",
+    .operands = "FILE",
     .help = "Describe and verify a gauge file\vExample:\n  quarkline info q.milc",
     .run = run};

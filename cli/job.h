@@ -16,6 +16,7 @@ typedef struct {
     ql_operator *op;
     ql_solver *solver;
     ql_field *source, *result;
+    ql_gamma_basis basis; /* of the fields in files */
     int sources;
     bool batched;        /* the source file has a leading axis */
     double file_seconds; /* spent so far on reading and writing */
@@ -29,6 +30,9 @@ void job_release(cli_job *job);
 /* Makes the lattice of job->extents, and unit links on it. */
 ql_status job_create_links(cli_job *job, int colours);
 ql_status job_read_links(cli_job *job, const char *path);
+
+/* From --gamma-basis. */
+ql_status job_read_basis(cli_job *job);
 
 /* From --gauge, --action and the rest. The links are released once the operator has them. */
 ql_status job_create_operator(cli_job *job, bool takes_mass);

@@ -51,7 +51,8 @@ static ql_status import_source(cli_job *job, const char *path, const npy_array *
     job->file_seconds += seconds_now();
     if (status == QL_OK)
         status = about_file(path, ql_field_import(job->source, index, own.data,
-                                                  (ql_host_layout){.precision = array->precision}));
+                                                  (ql_host_layout){.precision = array->precision,
+                                                                   .basis = job->basis}));
     free(own.copy);
     return status;
 }
@@ -64,7 +65,7 @@ static ql_status make_point_source(cli_job *job, ql_sites sites)
     ql_status status = job_have_memory(job->options, point);
     if (status == QL_OK) {
         point[0] = block_site(job->extents, ql_lattice_block(job->lattice), 0) == 0;
-        status = ql_field_import(job->source, 0, point, (ql_host_layout){0});
+        status = ql_field_import(job->source, 0, point, (ql_host_layout){.basis = job->basis});
     }
     free(point);
     return status;
@@ -108,7 +109,8 @@ static ql_status write_vectors(cli_job *job, output_file *file, int copies, doub
     for (int index = 0; index < (copies ? copies : 1) * job->sources; index++) {
         /* Export is the library's work, not the file's. */
         job->file_seconds += seconds_now();
-        const ql_status status = ql_field_export(job->result, index, vector, (ql_host_layout){0});
+        const ql_status status =
+            ql_field_export(job->result, index, vector, (ql_host_layout){.basis = job->basis});
         job->file_seconds -= seconds_now();
         QL_TRY(status);
         QL_TRY(ql_ranks_agree(file->ranks, stored_field_write(file, offset, job->extents, block,

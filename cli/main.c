@@ -6,20 +6,15 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const cli_command *const commands[] = {&info_command,
-                                              &generate_command,
-                                              &apply_command,
-                                              &solve_command,
-                                              &plugins_command,
-                                              &bench_command,
-                                              NULL};
+extern const cli_command first_command[] __asm__("__start_cli_commands");
+extern const cli_command end_of_commands[] __asm__("__stop_cli_commands");
 
 static void print_usage(FILE *stream)
 {
     fputs("Usage: quarkline COMMAND [OPTION...]\nSolve the lattice Dirac equation.\n\n", stream);
-    for (const cli_command *const *command = commands; *command; command++)
-        fprintf(stream, "  %-10s%.*s\n", (*command)->name, (int)strcspn((*command)->help, "\v"),
-                (*command)->help);
+    for (const cli_command *command = first_command; command < end_of_commands; command++)
+        fprintf(stream, "  %-10s%.*s\n", command->name, (int)strcspn(command->help, "\v"),
+                command->help);
     fputs("\n'quarkline COMMAND --help' gives a command's options and an example.\n", stream);
 }
 
@@ -62,9 +57,9 @@ static int run(const cli_command *command, int argc, char **argv)
 int main(int argc, char **argv)
 {
     const char *word = argc > 1 ? argv[1] : "";
-    for (const cli_command *const *command = commands; *command; command++)
-        if (!strcmp(word, (*command)->name))
-            return run(*command, argc - 1, argv + 1);
+    for (const cli_command *command = first_command; command < end_of_commands; command++)
+        if (!strcmp(word, command->name))
+            return run(command, argc - 1, argv + 1);
     if (!strcmp(word, "--version")) {
         printf("quarkline %s\n", ql_version());
         return 0;

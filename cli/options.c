@@ -18,20 +18,6 @@ static const struct argp_option common_options[] = {
     {"json", OPTION_JSON, NULL, 0, "Print one JSON object and nothing else", 9},
     {0}};
 
-static const struct argp_option operator_options[] = {
-    {NULL, 0, NULL, 0, "The operator:", 1},
-    {"gauge", OPTION_GAUGE, "FILE", 0, "Links, in MILC or .npy format", 1},
-    {"action", OPTION_ACTION, "NAME", 0, "wilson, staggered, asqtad or hisq", 1},
-    {"mass", OPTION_MASS, "M", 0, "The bare quark mass", 1},
-    {"kappa", OPTION_KAPPA, "K", 0, "For wilson: sets the mass to 1/(2K) - 4", 1},
-    {"boundary", OPTION_BOUNDARY, "BX,BY,BZ,BT", 0, "Boundary phases over pi (0,0,0,1)", 1},
-    {"phases", OPTION_PHASES, "milc|tifr", 0, "Staggered phases (milc)", 1},
-    {"naik-epsilon", OPTION_NAIK_EPSILON, "E", 0, "For hisq (0)", 1},
-    {"u0", OPTION_U0, "U", 0, "For asqtad: the tadpole factor (1)", 1},
-    {"reunitarise", OPTION_REUNITARISE, NULL, 0, "Project the links on to SU(3), as MILC does", 1},
-    {"dagger", OPTION_DAGGER, NULL, 0, "Use the adjoint", 1},
-    {0}};
-
 /* Filled in as options are parsed, for messages. */
 static const char *option_names[OPTION_END - OPTION_FIRST];
 
@@ -48,15 +34,16 @@ typedef struct {
 static error_t take_option(int key, char *text, struct argp_state *state)
 {
     const parse_context *context = state->input;
-    const char *operand = context->command->operand;
+    const char *operands = context->command->operands;
+    const unsigned wanted = !operands ? 0 : strchr(operands, ' ') ? 2 : 1;
     if (key >= OPTION_FIRST && key < OPTION_END)
         context->options->given[key - OPTION_FIRST] = text ? text : "";
-    else if (key == ARGP_KEY_ARG && operand && !context->options->operand)
-        context->options->operand = text;
+    else if (key == ARGP_KEY_ARG && state->arg_num < wanted)
+        context->options->operands[state->arg_num] = text;
     else if (key == ARGP_KEY_ARG)
         argp_error(state, "unexpected argument '%s'", text);
-    else if (key == ARGP_KEY_END && operand && !context->options->operand)
-        argp_error(state, "%s is missing", operand);
+    else if (key == ARGP_KEY_END && state->arg_num < wanted)
+        argp_error(state, "%s is missing", state->arg_num ? strchr(operands, ' ') + 1 : operands);
     else
         return ARGP_ERR_UNKNOWN;
     return 0;
@@ -75,7 +62,7 @@ void parse_options(const cli_command *command, int argc, char **argv, cli_option
         }
     *out = (cli_options){0};
     const struct argp parser = {
-        .options = all, .parser = take_option, .args_doc = command->operand, .doc = command->help};
+        .options = all, .parser = take_option, .args_doc = command->operands, .doc = command->help};
     argp_parse(&parser, argc, argv, 0, NULL, &(parse_context){command, out});
 }
 

@@ -8,13 +8,18 @@
 typedef enum {
     OPTION_FIRST = 256,
     OPTION_ACTION = OPTION_FIRST,
+    OPTION_ANISOTROPY,
     OPTION_BATCH,
     OPTION_BETA,
     OPTION_BOUNDARY,
+    OPTION_CHEMICAL_POTENTIAL,
+    OPTION_COLOURS,
+    OPTION_CSW,
     OPTION_DAGGER,
     OPTION_DEVICE,
     OPTION_FERMILAB_TOL,
     OPTION_FORMAT,
+    OPTION_GAMMA_BASIS,
     OPTION_GAUGE,
     OPTION_GRID,
     OPTION_INNER_PRECISION,
@@ -27,20 +32,23 @@ typedef enum {
     OPTION_OUT,
     OPTION_OVER_RELAXATIONS,
     OPTION_PHASES,
+    OPTION_REPRESENTATION,
     OPTION_REUNITARISE,
     OPTION_SEED,
     OPTION_SHIFTS,
     OPTION_SOLVER,
     OPTION_SOURCE,
     OPTION_SWEEPS,
+    OPTION_THETA,
     OPTION_TOL,
+    OPTION_TWISTED_MASS,
     OPTION_U0,
     OPTION_END
 } cli_option;
 
 typedef struct {
     const char *given[OPTION_END - OPTION_FIRST]; /* as typed; "" for a flag; NULL if absent */
-    const char *operand;
+    const char *operands[2];
     ql_ranks *ranks; /* NULL unless an MPI launcher started the command */
 } cli_options;
 

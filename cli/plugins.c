@@ -29,7 +29,7 @@ static int run(const cli_options *options)
     return 0;
 }
 
-const cli_command plugins_command = {
+CLI_COMMAND plugins_command = {
     .name = "plugins",
     .help =
         "List the plugins found, and why any cannot load\vPlugins are sought in the directories "

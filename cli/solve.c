@@ -153,7 +153,7 @@ static int run(const cli_options *options)
     return job_run(options, solve);
 }
 
-const cli_command solve_command = {
+CLI_COMMAND solve_command = {
     .name = "solve",
     .help =
         "Solve the Dirac equation: M X = S\vExit status: 0 converged; 1 not converged (the best "

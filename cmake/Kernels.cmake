@@ -8,6 +8,8 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
     set(QL_FLAGS_avx512 -DQL_CPU_TARGET=QL_TARGET_AVX512 -DQL_VECTOR_BITS=512 -mfma
         -mavx512f -mavx512vl -mavx512dq -mavx512bw)
 endif()
+set(QUARKLINE_CPU_TARGETS "${QL_CPU_TARGETS}" CACHE STRING "Instruction sets to build kernels for")
+set(QL_CPU_TARGETS ${QUARKLINE_CPU_TARGETS})
 
 # Fused multiply-adds, but never -ffast-math. Wide vectors only pass between inlined functions, so
 # the warning about their calling convention does not apply.

@@ -1,14 +1,9 @@
 find_library(LTDL_LIBRARY ltdl REQUIRED)
 find_path(LTDL_INCLUDE_DIR ltdl.h REQUIRED)
 
+ql_sources(sources *.c halo/*.c solvers/*.c)
 add_library(quarkline SHARED
-    bandwidth.c batch.c error.c field.c geometry.c lattice.c links.c loader.c memory.c operator.c
-    packed_links.c settings.c transfer.c
-    device/cpu.c device/device.c
-    halo/buffers.c halo/exchange.c halo/ghosts.c halo/halo.c halo/plan.c halo/policy.c
-    halo/tuning_cache.c ranks/grid.c ranks/ranks.c ranks/redistribute.c
-    solvers/bicgstab.c solvers/cg.c solvers/krylov.c solvers/multi_shift.c solvers/refine.c
-    solvers/shifts.c solvers/solver.c solvers/system.c)
+    ${sources} device/cpu.c device/device.c ranks/grid.c ranks/ranks.c ranks/redistribute.c)
 ql_add_kernels(quarkline BITS 64 32 16 SOURCES kernels/blas.c kernels/halo.c)
 ql_add_kernels(quarkline BITS 64 SOURCES kernels/links.c kernels/sweep.c kernels/transfer.c)
 ql_add_kernels(quarkline BITS 64 SOURCES kernels/fold.c GPU_ONLY)

@@ -22,6 +22,21 @@ ql_batch ql_field_batch(const ql_field *field, int parity, int first)
     return batch;
 }
 
+ql_lattice *ql_field_lattice(const ql_field *field)
+{
+    return field->lattice;
+}
+
+ql_field_shape ql_field_get_shape(const ql_field *field)
+{
+    return field->shape;
+}
+
+void *ql_field_vector(const ql_field *field, int index, int parity)
+{
+    return field->vectors[index][parity];
+}
+
 static size_t vector_bytes(const ql_field *field)
 {
     const ql_batch batch = ql_field_batch(field, QL_EVEN, 0);

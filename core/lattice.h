@@ -41,16 +41,6 @@ void ql_collect(ql_lattice *lattice, const ql_launch *launch, ql_region region);
 /* Every public call ends with this. `lattice` may be NULL. */
 ql_status ql_agree(ql_lattice *lattice, ql_status status);
 
-/* The size of a field on one parity, padded as every device needs. */
-size_t ql_parity_bytes(const ql_lattice *lattice, size_t site_bytes);
-
-/* Device memory with undefined contents. Freeing accepts NULL. */
-ql_status ql_memory_allocate(ql_lattice *lattice, size_t bytes, void **out);
-void ql_memory_free(ql_lattice *lattice, void *memory);
-ql_status ql_memory_upload(ql_lattice *lattice, const void *host, size_t bytes, void **out);
-
-/* Keeps the memory for the next request of that size, so that repeated solves allocate nothing. */
-void ql_memory_recycle(ql_lattice *lattice, void *memory, size_t bytes);
 void ql_memory_free_spares(ql_lattice *lattice);
 
 #endif

@@ -89,7 +89,9 @@ ql_status ql_links_allocate(ql_lattice *lattice, int colours, ql_links **out)
 {
     QL_REQUIRE(lattice && out, "cannot make links: the lattice or the result is NULL");
     *out = NULL;
-    QL_REQUIRE(colours == 3, "links with %d colours: the kernels are built for 3", colours);
+    QL_REQUIRE(colours >= 1 && colours <= QL_MAX_COLOURS,
+               "links with %d colours: there must be from 1 to %d", colours, QL_MAX_COLOURS);
+    QL_EXPECT_SAME(lattice->ranks, colours);
     ql_links links = {lattice, colours, NULL};
     QL_TRY(detach(&links, false));
     const ql_status status = ql_links_share(&links, out);

@@ -31,7 +31,7 @@ int main(void)
 
     /* One batch of three point sources, one for each colour. */
     static double host[T][SLICE_REALS];
-    const ql_host_layout packed = {QL_DOUBLE, QL_ORDER_LEXICOGRAPHIC, 0, NULL};
+    const ql_host_layout packed = {.precision = QL_DOUBLE, .order = QL_ORDER_LEXICOGRAPHIC};
     ql_field_shape shape = ql_operator_field_shape(op);
     shape.count = 3;
     ql_field *x = NULL, *b = NULL;

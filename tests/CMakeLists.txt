@@ -5,9 +5,16 @@ set(QUARKLINE_REFERENCE_DATA ${default_data} CACHE PATH "Results of other progra
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 
-add_library(test_support STATIC support/command.c support/fixture.c support/naive.c)
+# Slow twins of the library's arithmetic. They use neither the library nor Criterion.
+ql_sources(sources support/naive*.c)
+add_library(naive STATIC ${sources})
+target_link_libraries(naive PUBLIC m)
+
+ql_sources(sources support/*.c)
+list(FILTER sources EXCLUDE REGEX "/(main|naive[^/]*)\\.c$")
+add_library(test_support STATIC ${sources})
 target_link_libraries(test_support PUBLIC
-    quarkline OpenMP::OpenMP_C PkgConfig::CRITERION PkgConfig::JANSSON m)
+    naive quarkline OpenMP::OpenMP_C PkgConfig::CRITERION PkgConfig::JANSSON)
 target_compile_definitions(test_support PUBLIC BUILD_DIRECTORY="${PROJECT_BINARY_DIR}")
 
 function(add_test_program name)
@@ -17,18 +24,21 @@ function(add_test_program name)
     set_target_properties(${name}_tests PROPERTIES C_VISIBILITY_PRESET default)
 endfunction()
 
-add_test_program(library
-    core/lattice_test.c core/operator_test.c core/solver_test.c core/transfer_test.c
-    interfaces/milc_test.c plugins/gauge_test.c plugins/staggered_test.c)
+ql_sources(sources core/*.c interfaces/*.c plugins/*.c)
+list(FILTER sources EXCLUDE REGEX "/cuda_test\\.c$")
+add_test_program(library ${sources})
 target_link_libraries(library_tests PRIVATE milc)
 
-add_test_program(reference reference/reference_test.c)
+ql_sources(sources reference/*.c)
+add_test_program(reference ${sources})
+target_link_libraries(reference_tests PRIVATE milc)
 target_compile_definitions(reference_tests PRIVATE SHARED_DATA="${QUARKLINE_REFERENCE_DATA}")
 
 add_library(other_abi_plugin MODULE cli/bad_plugin.c)
 add_library(unresolved_plugin MODULE cli/bad_plugin.c)
 target_compile_definitions(unresolved_plugin PRIVATE CALLS_MISSING_FUNCTION)
-add_test_program(command cli/command_test.c cli/install_test.c formats/formats_test.c)
+ql_sources(sources cli/*_test.c formats/*_test.c)
+add_test_program(command ${sources})
 target_compile_definitions(command_tests PRIVATE
     C_COMPILER="${CMAKE_C_COMPILER}" CMAKE_PROGRAM="${CMAKE_COMMAND}"
     SOURCE_DIRECTORY="${PROJECT_SOURCE_DIR}" OTHER_ABI_PLUGIN="$<TARGET_FILE:other_abi_plugin>"
@@ -51,12 +61,13 @@ foreach(cpu IN LISTS QL_CPU_TARGETS)
 endforeach()
 
 if(QL_HAVE_MPI)
-    add_executable(rank_checks
-        ranks/failures.c ranks/milc.c ranks/results.c ranks/world.c support/naive.c)
-    target_link_libraries(rank_checks PRIVATE quarkline milc MPI::MPI_C ${CMAKE_DL_LIBS} m)
+    ql_sources(sources ranks/checks/*.c)
+    add_executable(rank_checks ${sources})
+    target_link_libraries(rank_checks PRIVATE naive quarkline milc MPI::MPI_C ${CMAKE_DL_LIBS})
     # It stands in for the allocator and for QMP.
     set_target_properties(rank_checks PROPERTIES C_VISIBILITY_PRESET default)
-    add_test_program(ranks ranks/ranks_test.c)
+    ql_sources(sources ranks/*.c)
+    add_test_program(ranks ${sources})
     target_compile_definitions(ranks_tests PRIVATE
         MPIEXEC="${MPIEXEC_EXECUTABLE}" RANK_CHECKS="$<TARGET_FILE:rank_checks>")
     set(many_ranks ranks)
@@ -72,6 +83,12 @@ if(QL_HAVE_CUDA)
     run_on(gpu PROGRAMS library reference ${many_ranks}
            ENVIRONMENT QUARKLINE_DEVICE=cuda QL_TEST_HARDWARE_IS_OPTIONAL=1)
 endif()
+
+# Programs that need more than a file in one of the folders above.
+ql_sources(scripts */*.cmake)
+foreach(script IN LISTS scripts)
+    include(${script})
+endforeach()
 
 # The install test builds and runs the example; this puts it under the warnings and linters too.
 add_library(example OBJECT ${PROJECT_SOURCE_DIR}/examples/propagator.c)

@@ -27,7 +27,7 @@ typedef struct {
 
 static const char *const target_names[] = {"portable", "avx2", "avx512"};
 
-static ql_target best_target(void)
+static ql_target best_in_hardware(void)
 {
 #ifdef __x86_64__
     if (__builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512vl") &&
@@ -39,12 +39,23 @@ static ql_target best_target(void)
     return QL_TARGET_PORTABLE;
 }
 
+static bool is_built(ql_target target)
+{
+    for (const ql_kernel_entry *entry = ql_first_kernel; entry < ql_end_of_kernels; entry++)
+        if (entry->target == target)
+            return true;
+    return false;
+}
+
 static ql_status choose_target(ql_target *target)
 {
-    *target = best_target();
+    *target = best_in_hardware();
     const char *wanted = getenv("QUARKLINE_ISA");
-    if (!wanted || !*wanted || !strcmp(wanted, "auto"))
+    if (!wanted || !*wanted || !strcmp(wanted, "auto")) {
+        while (*target > QL_TARGET_PORTABLE && !is_built(*target))
+            --*target;
         return QL_OK;
+    }
     for (ql_target named = QL_TARGET_PORTABLE; named <= QL_TARGET_AVX512; named++) {
         if (strcmp(wanted, target_names[named]) != 0)
             continue;
@@ -233,6 +244,9 @@ ql_status ql_cpu_open(ql_device_request request, ql_device **out)
         cpu_launch, cpu_collect,  cpu_wait,    NULL,     NULL};
     ql_target target = QL_TARGET_PORTABLE;
     QL_TRY(choose_target(&target));
+    if (!is_built(target))
+        return QL_FAIL(QL_ERROR_DEVICE, "this build has no %s kernels (QUARKLINE_CPU_TARGETS)",
+                       target_names[target]);
     cpu_device *cpu = ql_allocate(1, sizeof *cpu);
     if (!cpu)
         return QL_ERROR_MEMORY;

@@ -57,10 +57,15 @@ QL_API ql_status ql_lattice_measure_bandwidth(ql_lattice *lattice, double *bytes
 /* ---- Host arrays ---- */
 
 typedef enum {
-    QL_ORDER_LEXICOGRAPHIC, /* l = x + X (y + Y (z + Z t)) */
-    QL_ORDER_EVEN_ODD,      /* even sites at l / 2, odd ones at (l + volume) / 2 */
-    QL_ORDER_CUSTOM,        /* at positions[l] */
+    QL_ORDER_LEXICOGRAPHIC,   /* l = x + X (y + Y (z + Z t)) */
+    QL_ORDER_EVEN_ODD,        /* even sites at l / 2, odd ones at (l + volume) / 2 */
+    QL_ORDER_CUSTOM,          /* at positions[l] */
+    QL_ORDER_TMLQCD,          /* k = z + Z (y + Y (x + X t)) */
+    QL_ORDER_TMLQCD_EVEN_ODD, /* even sites at k / 2, odd ones at (k + volume) / 2 */
 } ql_site_order;
+
+/* docs/conventions.md gives the matrices. Inside the library, fields are in the first basis. */
+typedef enum { QL_BASIS_DEGRAND_ROSSI, QL_BASIS_HIREP, QL_BASIS_UKQCD } ql_gamma_basis;
 
 /* How the caller stores a field. A host array always spans the whole lattice (or the rank's block
  * of it), and a site holds complex numbers as (re, im). All zeros means packed, lexicographic
@@ -70,11 +75,14 @@ typedef struct {
     ql_site_order order;
     size_t site_stride;       /* bytes from one site to the next, or 0 if packed */
     const int64_t *positions; /* for QL_ORDER_CUSTOM */
+    ql_gamma_basis basis;     /* for fields of four spins */
 } ql_host_layout;
 
 /* ---- Links: [site][mu = x, y, z, t][row][column], held in double ---- */
 
 typedef struct ql_links ql_links;
+
+enum { QL_MAX_COLOURS = 32 };
 
 /* Makes unit links. */
 QL_API ql_status ql_links_create(ql_lattice *lattice, int colours, ql_links **out);
@@ -100,6 +108,7 @@ typedef struct {
 /* Makes a zeroed field. */
 QL_API ql_status ql_field_create(ql_lattice *lattice, ql_field_shape shape, ql_field **out);
 QL_API void ql_field_destroy(ql_field *field);
+QL_API ql_field_shape ql_field_get_shape(const ql_field *field);
 
 /* Move vector `index` of the batch. Only the sites that the field has are read or written. A number
  * that the field's precision cannot hold is refused, and the vector is then undefined. */

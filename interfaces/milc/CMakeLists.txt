@@ -2,9 +2,10 @@ pkg_check_modules(XXHASH REQUIRED IMPORTED_TARGET libxxhash)
 
 # A folder of its own, which MILC takes as QUDA_HOME, so that a real QUDA is never overwritten.
 set(home lib/quarkline/milc)
-add_library(milc SHARED gauge.c link_cache.c session.c staggered.c)
+ql_sources(sources *.c)
+add_library(milc SHARED ${sources})
 target_include_directories(milc PUBLIC include)
-target_link_libraries(milc PRIVATE quarkline OpenMP::OpenMP_C PkgConfig::XXHASH)
+target_link_libraries(milc PRIVATE quarkline OpenMP::OpenMP_C PkgConfig::XXHASH m)
 target_link_options(milc PRIVATE LINKER:-z,defs)
 set_target_properties(milc PROPERTIES
     OUTPUT_NAME quda

@@ -5,6 +5,12 @@
 static ql_operator *cached;
 static XXH128_hash_t cached_key;
 
+static void forget_links(void)
+{
+    ql_operator_destroy(cached);
+    cached = NULL;
+}
+
 /* Pieces are hashed in parallel. Their sizes show the precision, so that is part of the key too. */
 static XXH128_hash_t key_of(const void *const arrays[2], size_t bytes, int threads)
 {
@@ -34,7 +40,8 @@ ql_operator *milc_operator(const milc_session *session, ql_host_layout layout, c
     milc_check(ql_ranks_any(session->ranks, &changed));
     if (!changed)
         return cached;
-    milc_forget_links();
+    forget_links();
+    milc_at_finalize(forget_links);
     const char *const names[2] = {"fat-links", "long-links"};
     ql_links *links[2] = {NULL, NULL};
     ql_setting settings[3] = {0};
@@ -48,10 +55,4 @@ ql_operator *milc_operator(const milc_session *session, ql_host_layout layout, c
     ql_links_destroy(links[0]);
     ql_links_destroy(links[1]);
     return cached;
-}
-
-void milc_forget_links(void)
-{
-    ql_operator_destroy(cached);
-    cached = NULL;
 }

@@ -8,6 +8,5 @@
 /* `long_links` may be NULL. The operator lasts until the next call. */
 ql_operator *milc_operator(const milc_session *session, ql_host_layout layout, const void *fat,
                            const void *long_links);
-void milc_forget_links(void);
 
 #endif

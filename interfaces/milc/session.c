@@ -1,7 +1,5 @@
 #include "interfaces/milc/session.h"
 
-#include "interfaces/milc/link_cache.h"
-
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -9,6 +7,7 @@
 
 static milc_session session;
 static const void *given_communicator;
+static void (*releases[16])(void);
 
 void milc_fail(const char *format, ...)
 {
@@ -42,6 +41,14 @@ const milc_session *milc_enter(const char *call)
     if (!session.lattice)
         milc_fail("qudaInit has not been called");
     return &session;
+}
+
+void milc_at_finalize(void (*release)(void))
+{
+    int i = 0;
+    while (releases[i] && releases[i] != release)
+        i++;
+    releases[i] = release;
 }
 
 ql_host_layout milc_layout(int host_precision)
@@ -94,7 +101,8 @@ void qudaInit(QudaInitArgs_t args)
 
 void qudaFinalize(void)
 {
-    milc_forget_links();
+    for (int i = 0; releases[i]; i++)
+        releases[i]();
     ql_lattice_destroy(session.lattice);
     ql_ranks_destroy(session.ranks);
     session = (milc_session){0};

@@ -21,6 +21,9 @@ _Noreturn void milc_fail(const char *format, ...) __attribute__((format(printf, 
 void milc_check(ql_status status);
 void *milc_allocate(size_t count, size_t size);
 
+/* Has qudaFinalize call `release`, for what is kept from call to call. Repeats are ignored. */
+void milc_at_finalize(void (*release)(void));
+
 ql_host_layout milc_layout(int host_precision);
 
 #endif

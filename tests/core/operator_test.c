@@ -255,7 +255,7 @@ Test(operator, refuses_bad_settings)
             "needs the setting 'links'");
     REFUSED(ql_operator_create(other, "hisq", (ql_setting[]){{"links", .links = links}, {0}}, &op),
             "another lattice");
-    REFUSED(ql_links_create(lattice, 4, &none), "4 colours");
+    REFUSED(ql_links_create(lattice, 33, &none), "33 colours");
     cr_expect_null(op);
     ql_links_destroy(links);
     ql_lattice_destroy(lattice);

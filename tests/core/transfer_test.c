@@ -48,7 +48,8 @@ static ql_host_layout layout_number(box shape, int which, int reals)
 {
     const ql_site_order order = which % 3;
     return (ql_host_layout){which / 3 % 2, order, which / 6 % 2 ? 8 * reals + 24 : 0,
-                            order == QL_ORDER_CUSTOM ? positions_of(shape, order) : NULL};
+                            order == QL_ORDER_CUSTOM ? positions_of(shape, order) : NULL,
+                            QL_BASIS_DEGRAND_ROSSI};
 }
 
 Test(transfer, vectors_pass_between_any_two_layouts_and_touch_nothing_else)
@@ -143,7 +144,8 @@ Test(transfer, refuses_bad_layouts_and_shapes)
     REFUSED(ql_field_export(field, 0, data, (ql_host_layout){.precision = QL_HALF}), "single");
     REFUSED(ql_field_export(field, 0, data, (ql_host_layout){.order = QL_ORDER_CUSTOM}),
             "positions");
-    REFUSED(ql_field_export(field, 0, data, (ql_host_layout){0, QL_ORDER_CUSTOM, 0, positions}),
+    REFUSED(ql_field_export(field, 0, data,
+                            (ql_host_layout){.order = QL_ORDER_CUSTOM, .positions = positions}),
             "positions[0] is -1");
     REFUSED(ql_field_create(f.lattice, (ql_field_shape){1, 3, 0, 0, 0}, &none), "at least one");
     REFUSED(ql_field_create(f.lattice, (ql_field_shape){0, 3, 1, 0, 0}, &none), "0 spins");

@@ -1,34 +1,12 @@
-/* Starts real MPI ranks: the checks beside this file, and the command. */
-#include "tests/support/command.h"
+/* Starts real MPI ranks: the checks in checks/, and the command. */
+#include "tests/ranks/mpirun.h"
 
 #include <math.h>
 #include <stdlib.h>
 
-#define MPIRUN "timeout 300 '" MPIEXEC "' -n "
 #define SOLVE "quarkline solve --gauge u.npy --action staggered --mass 0.004 --tol 1e-12 --json "
 
-static void set_up(void)
-{
-    enter_scratch_directory();
-    const char *settings[][2] = {{"OMPI_ALLOW_RUN_AS_ROOT", "1"},
-                                 {"OMPI_ALLOW_RUN_AS_ROOT_CONFIRM", "1"},
-                                 {"OMPI_MCA_rmaps_base_oversubscribe", "1"},
-                                 {"OMPI_MCA_pml", "ob1"},
-                                 {"OMPI_MCA_btl", "self,vader"},
-                                 {"OMP_NUM_THREADS", "1"},
-                                 {"QUARKLINE_CACHE_DIR", "cache/inner"}};
-    for (size_t i = 0; i < sizeof settings / sizeof settings[0]; i++)
-        setenv(settings[i][0], settings[i][1], 1);
-}
-
-TestSuite(ranks, .init = set_up, .fini = leave_scratch_directory);
-
-static void run_check(const char *check, int ranks, const char *lattice_and_grid)
-{
-    const outcome run = shell(MPIRUN "%d '" RANK_CHECKS "' %s %s", ranks, check, lattice_and_grid);
-    cr_expect(run.status == 0 && strstr(run.output, "passed"), "%s %s: %s", check, lattice_and_grid,
-              run.errors);
-}
+TestSuite(ranks, .init = prepare_for_mpirun, .fini = leave_scratch_directory);
 
 Test(ranks, every_policy_matches_one_rank_in_each_direction)
 {

@@ -7,7 +7,7 @@
 /* ---- The descriptor ---- */
 
 /* Raise the version with any change to the headers under plugin/ or kernel/. */
-enum { QL_PLUGIN_MAGIC = 0x514c504c, QL_PLUGIN_ABI = 1 };
+enum { QL_PLUGIN_MAGIC = 0x514c504c, QL_PLUGIN_ABI = 2 };
 
 /* The name fixes the type of the table: "action/NAME" is a ql_action. */
 typedef struct {
@@ -93,6 +93,26 @@ QL_API double ql_lattice_volume(const ql_lattice *lattice);
 
 /* `distance` is 1 or 3. The table belongs to the lattice. */
 QL_API ql_status ql_lattice_steps(ql_lattice *lattice, int distance, ql_steps *out);
+
+/* ---- Device memory ---- */
+
+/* The size of a field on one parity, padded as every device needs. */
+QL_API size_t ql_parity_bytes(const ql_lattice *lattice, size_t site_bytes);
+
+/* The contents are undefined. Freeing accepts NULL. Collective, like uploading. */
+QL_API ql_status ql_memory_allocate(ql_lattice *lattice, size_t bytes, void **out);
+QL_API void ql_memory_free(ql_lattice *lattice, void *memory);
+QL_API ql_status ql_memory_upload(ql_lattice *lattice, const void *host, size_t bytes, void **out);
+
+/* Keeps the memory for the next request of that size, so that repeated work allocates nothing. */
+QL_API void ql_memory_recycle(ql_lattice *lattice, void *memory, size_t bytes);
+
+/* ---- Fields ---- */
+
+QL_API ql_lattice *ql_field_lattice(const ql_field *field);
+
+/* For ql_locate_vector. NULL on a parity that the field lacks. */
+QL_API void *ql_field_vector(const ql_field *field, int index, int parity);
 
 /* ---- Links ---- */
 

@@ -1,5 +1,5 @@
 /* The same work on one rank and on many, under each policy. */
-#include "tests/ranks/world.h"
+#include "tests/ranks/checks/world.h"
 
 #include <math.h>
 #include <quarkline/gauge.h>
@@ -120,7 +120,7 @@ static void work(job *j, bool with_gauge)
     ql_lattice_destroy(j->lattice);
 }
 
-void check_against_one_rank(const world *w)
+RANK_CHECK(results)
 {
     static results alone, first, again;
     job j = {.shape = w->shape, .found = &alone};

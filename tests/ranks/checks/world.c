@@ -1,10 +1,22 @@
 /* Usage: rank_checks CHECK LATTICE GRID */
-#include "tests/ranks/world.h"
+#include "tests/ranks/checks/world.h"
 
 #include <mpi.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+
+static struct {
+    const char *name;
+    void (*run)(const world *);
+} checks[64];
+static int check_count;
+
+void offer_check(const char *name, void (*run)(const world *))
+{
+    checks[check_count].name = name;
+    checks[check_count++].run = run;
+}
 
 void give_up(const char *file, int line, const char *what, double value)
 {
@@ -62,15 +74,7 @@ int main(int argc, char **argv)
     MPI_Comm_rank(reversed, &w.rank);
     OK(ql_ranks_create(&reversed, &w.partition.ranks));
     CHECK(ql_ranks_own(w.partition.ranks) == w.rank);
-    const struct {
-        const char *name;
-        void (*run)(const world *);
-    } checks[] = {{"results", check_against_one_rank},
-                  {"milc", check_milc_calls},
-                  {"arguments", check_bad_arguments},
-                  {"allocations", check_failed_allocations},
-                  {"launches", check_failed_launches}};
-    for (size_t i = 0; i < sizeof checks / sizeof checks[0]; i++)
+    for (int i = 0; i < check_count; i++)
         if (!strcmp(argv[1], checks[i].name)) {
             checks[i].run(&w);
             if (w.rank == 0)

@@ -1,5 +1,5 @@
 /* MILC's calls, on the blocks and rank orders that MILC uses, against the naive operator. */
-#include "tests/ranks/world.h"
+#include "tests/ranks/checks/world.h"
 
 #include <math.h>
 #include <mpi.h>
@@ -61,7 +61,7 @@ static void solve_with_twist(const world *w, ql_block block, const matrix *thin,
     BELOW(relative_error(own, solutions[0], expected), 1e-10);
 }
 
-void check_milc_calls(const world *w)
+RANK_CHECK(milc)
 {
     const matrix *thin = random_links(w->shape, 1);
     double expected = 0, plaquette[3];

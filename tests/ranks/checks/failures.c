@@ -1,5 +1,5 @@
 /* Things that go wrong on rank 1 alone. */
-#include "tests/ranks/world.h"
+#include "tests/ranks/checks/world.h"
 
 #include <dlfcn.h>
 #include <math.h>
@@ -122,7 +122,7 @@ static void expect_shared_failure(ql_status status, const char *text)
 }
 
 /* A call that failed is made again, and the job must then end as if nothing had happened. */
-void check_failed_allocations(const world *w)
+RANK_CHECK(allocations)
 {
     const number *expected = NULL;
     int failures = 0;
@@ -148,7 +148,7 @@ void check_failed_allocations(const world *w)
     CHECK(failures > 100);
 }
 
-void check_failed_launches(const world *w)
+RANK_CHECK(launches)
 {
     ql_status status = QL_ERROR_DEVICE;
     int launch = 1;
@@ -167,7 +167,7 @@ void check_failed_launches(const world *w)
     CHECK(launch > 200);
 }
 
-void check_bad_arguments(const world *w)
+RANK_CHECK(arguments)
 {
     const bool odd_one = w->rank == 1;
     job j = begin_job(w);

@@ -27,10 +27,14 @@ void *own_part(box shape, ql_block block, bool even_odd, const void *whole, size
 /* The same on every rank. */
 bool same_everywhere(const void *bytes, size_t size);
 
-void check_against_one_rank(const world *w);
-void check_milc_calls(const world *w);
-void check_bad_arguments(const world *w);
-void check_failed_allocations(const world *w);
-void check_failed_launches(const world *w); /* over the emulated driver */
+/* Defines a check that `rank_checks NAME` runs. */
+void offer_check(const char *name, void (*run)(const world *));
+#define RANK_CHECK(name)                                                                           \
+    static void check_##name(const world *w);                                                      \
+    __attribute__((constructor)) static void offer_##name(void)                                    \
+    {                                                                                              \
+        offer_check(#name, check_##name);                                                          \
+    }                                                                                              \
+    static void check_##name(const world *w)
 
 #endif
