@@ -13,6 +13,7 @@ typedef struct {
     int extents[4];
     ql_lattice *lattice;
     ql_links *links;
+    bool keeps_links; /* after the operator is made */
     ql_operator *op;
     ql_solver *solver;
     ql_field *source, *result;
@@ -34,7 +35,7 @@ ql_status job_read_links(cli_job *job, const char *path);
 /* From --gamma-basis. */
 ql_status job_read_basis(cli_job *job);
 
-/* From --gauge, --action and the rest. The links are released once the operator has them. */
+/* From --gauge, --action and the rest. The links are then released, unless the job keeps them. */
 ql_status job_create_operator(cli_job *job, bool takes_mass);
 
 /* From --source; without that, a point at the origin, in the first spin and colour. */
