@@ -1,4 +1,5 @@
-/* Measurements and updates of SU(3) links. These calls load the gauge plugin. */
+/* Measurements and updates of links. These calls load the gauge plugin. The first three take any
+ * number N of colours, and the others only 3. */
 #ifndef QUARKLINE_GAUGE_H
 #define QUARKLINE_GAUGE_H
 
@@ -8,14 +9,14 @@
 extern "C" {
 #endif
 
-/* Means of Re tr / 3, so 1 for unit links. */
+/* Means of Re tr / N, so 1 for unit links. */
 typedef struct {
     double all, spatial, temporal;
 } ql_plaquette;
 
 QL_API ql_status ql_gauge_plaquette(const ql_links *links, ql_plaquette *out);
 
-/* The mean trace (re, im) of the loops that wind round `direction`; 3 for unit links. */
+/* The mean trace (re, im) of the loops that wind round `direction`; N for unit links. */
 QL_API ql_status ql_gauge_polyakov_loop(const ql_links *links, int direction, double trace[2]);
 
 /* The sum over links of tr(P^+ P) / 2. */

@@ -2,12 +2,13 @@
 
 #include <math.h>
 #include <quarkline/plugin/gauge.h>
-#include <quarkline/plugin/plugin.h>
+#include <quarkline/plugin/su3.h>
 
 static ql_status arguments_for(const ql_links *links, int mu, gauge_arguments *out)
 {
     ql_lattice *lattice = ql_links_lattice(links);
-    *out = (gauge_arguments){.lattice = ql_lattice_coordinates(lattice), .mu = mu};
+    *out = (gauge_arguments){
+        .lattice = ql_lattice_coordinates(lattice), .colours = ql_links_colours(links), .mu = mu};
     ql_links_read(links, out->links);
     return ql_lattice_steps(lattice, 1, &out->steps);
 }
@@ -78,6 +79,7 @@ static ql_status kinetic_energy(const ql_links *momenta, double *out)
 
 static ql_status reunitarise(ql_links *links)
 {
+    QL_REQUIRE_SU3("reunitarisation", links);
     ql_matrices along[4];
     double failures[QL_MAX_SUMS];
     QL_TRY(ql_links_write(links, along));
@@ -102,6 +104,7 @@ static ql_status update_all(ql_lattice *lattice, const char *kernel, gauge_argum
 
 static ql_status heat_bath(ql_links *links, ql_heat_bath sweep)
 {
+    QL_REQUIRE_SU3("the heat bath", links);
     QL_REQUIRE(isfinite(sweep.beta) && sweep.beta >= 0,
                "beta is %g: it must be finite and not negative", sweep.beta);
     QL_REQUIRE(sweep.over_relaxations >= 0, "the number of over-relaxations is negative: %d",

@@ -3,6 +3,7 @@
 #include "plugins/staggered/arguments.h"
 
 #include <math.h>
+#include <quarkline/plugin/su3.h>
 #include <string.h>
 
 ql_status staggered_apply_phases(ql_links *links, const char *convention, const double boundary[4])
@@ -10,6 +11,7 @@ ql_status staggered_apply_phases(ql_links *links, const char *convention, const 
     enum { X = 1, Y = 2, Z = 4, T = 8 };
     static const ql_link_phases milc = {.mask = {T, T | X, T | X | Y, 0}};
     static const ql_link_phases tifr = {.mask = {Y | Z | T, Z | T, T, 0}, .offset = {1, 0, 1, 0}};
+    QL_REQUIRE_SU3("a staggered action", links);
     QL_REQUIRE(!strcmp(convention, "milc") || !strcmp(convention, "tifr"),
                "unknown staggered phases '%s': they must be milc or tifr", convention);
     ql_link_phases phases = strcmp(convention, "milc") ? tifr : milc;
@@ -74,9 +76,7 @@ ql_status staggered_smear(const ql_links *links, ql_path_weights weights, ql_lin
     ql_lattice *lattice = ql_links_lattice(links);
     QL_REQUIRE(fat != links && long_links != links && fat != long_links,
                "smearing needs different links for its input and each output");
-    QL_REQUIRE(ql_links_lattice(fat) == lattice &&
-                   (!long_links || ql_links_lattice(long_links) == lattice),
-               "smearing was given links from different lattices");
+    QL_REQUIRE_SU3("smearing", links, fat, long_links);
     QL_REQUIRE(isfinite(weights.one_link + weights.naik + weights.three_staple +
                         weights.five_staple + weights.seven_staple + weights.lepage),
                "a smearing weight is not finite");
@@ -93,6 +93,7 @@ ql_status staggered_smear(const ql_links *links, ql_path_weights weights, ql_lin
 
 ql_status staggered_project(ql_links *links)
 {
+    QL_REQUIRE_SU3("the projection on to U(3)", links);
     smear_arguments arguments = {0};
     double failures[QL_MAX_SUMS];
     QL_TRY(ql_links_write(links, arguments.links));

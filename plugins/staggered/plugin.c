@@ -4,6 +4,7 @@
 #include <math.h>
 #include <quarkline/plugin/action.h>
 #include <quarkline/plugin/staggered.h>
+#include <quarkline/plugin/su3.h>
 
 enum { FAT, LONG };
 
@@ -55,6 +56,7 @@ static ql_status describe_given_links(const ql_setting *settings, ql_fermion *ou
 {
     const ql_links *long_links = given_links(settings, "long-links");
     *out = staggered_fermion(long_links != NULL);
+    QL_REQUIRE_SU3("a staggered action", given_links(settings, "fat-links"), long_links);
     QL_TRY(ql_links_share(given_links(settings, "fat-links"), &out->terms[FAT].links));
     return long_links ? ql_links_share(long_links, &out->terms[LONG].links) : QL_OK;
 }
