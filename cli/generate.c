@@ -1,10 +1,4 @@
-#include "cli/job.h"
-#include "formats/gauge_file.h"
-
-#include <quarkline/gauge.h>
-#include <string.h>
-
-static const char *const format_names[] = {"npy", "milc", NULL};
+#include "cli/job_links.h"
 
 static const struct argp_option generate_options[] = {
     {"lattice", OPTION_LATTICE, "XxYxZxT", 0, "The extents, all even", 2},
@@ -13,11 +7,10 @@ static const struct argp_option generate_options[] = {
     {"sweeps", OPTION_SWEEPS, "N", 0, "Sweeps from unit links (100)", 2},
     {"over-relaxations", OPTION_OVER_RELAXATIONS, "N", 0, "Passes in each sweep (4)", 2},
     {"out", OPTION_OUT, "FILE", 0, "Where to write the links", 2},
-    {"format", OPTION_FORMAT, "npy|milc", 0, "Its format (milc if FILE ends in .milc, else npy)",
-     2},
+    {"format", OPTION_FORMAT, WRITABLE_FORMATS, 0, "Its format (by FILE's extension, else npy)", 2},
     {0}};
 
-static ql_status read_options(cli_job *job, ql_heat_bath *sweep, int *sweeps, int *format)
+static ql_status read_options(cli_job *job, ql_heat_bath *sweep, int *sweeps, const char **format)
 {
     const cli_options *options = job->options;
     QL_TRY(option_require(options, OPTION_LATTICE));
@@ -28,15 +21,14 @@ static ql_status read_options(cli_job *job, ql_heat_bath *sweep, int *sweeps, in
     QL_TRY(option_seed(options, OPTION_SEED, &sweep->seed));
     QL_TRY(option_integer(options, OPTION_SWEEPS, 0, sweeps));
     QL_TRY(option_integer(options, OPTION_OVER_RELAXATIONS, 0, &sweep->over_relaxations));
-    const char *extension = strrchr(option_text(options, OPTION_OUT), '.');
-    *format = extension && !strcasecmp(extension, ".milc");
-    return option_choice(options, OPTION_FORMAT, format_names, format);
+    return job_choose_format(job, option_text(options, OPTION_OUT), format);
 }
 
 static ql_status generate(cli_job *job)
 {
     ql_heat_bath sweep = {.seed = 1, .over_relaxations = 4};
-    int sweeps = 100, format = 0;
+    int sweeps = 100;
+    const char *format = "npy";
     QL_TRY(read_options(job, &sweep, &sweeps, &format));
     QL_TRY(job_create_links(job, 3));
     for (; sweep.sweep < (uint32_t)sweeps; sweep.sweep++) {
@@ -45,12 +37,12 @@ static ql_status generate(cli_job *job)
     }
     ql_plaquette plaquette;
     QL_TRY(ql_gauge_plaquette(job->links, &plaquette));
-    QL_TRY(gauge_file_write(job->options->ranks, option_text(job->options, OPTION_OUT),
-                            format_names[format], job->extents, job->links));
+    QL_TRY(gauge_file_write(job->options->ranks, option_text(job->options, OPTION_OUT), format,
+                            job->extents, job->links, plaquette.all));
     report_text(job->options, "plaquette   %.12f after %d sweeps\n", plaquette.all, sweeps);
     report_run(job->options, job->lattice,
                json_pack("{so si ss}", "plaquette", report_number(plaquette.all), "sweeps", sweeps,
-                         "format", format_names[format]));
+                         "format", format));
     return QL_OK;
 }
 

@@ -1,7 +1,7 @@
 /* A job's lattice and links. */
-#include "cli/job.h"
-#include "formats/gauge_file.h"
+#include "cli/job_links.h"
 
+#include <omp.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -12,6 +12,8 @@ ql_status job_create_links(cli_job *job, int colours)
     ql_partition partition = {.ranks = job->options->ranks};
     QL_TRY(option_lattice(job->options, OPTION_GRID, partition.grid));
     QL_TRY(ql_lattice_create_on(partition, job->extents, device, &job->lattice));
+    /* Files are read with the library's threads, which leave the node's other ranks their share. */
+    omp_set_num_threads(ql_lattice_threads(job->lattice));
     return ql_links_create(job->lattice, colours, &job->links);
 }
 
@@ -23,7 +25,7 @@ ql_status about_file(const char *path, ql_status status)
 static ql_status import_links(cli_job *job, const gauge_file *gauge)
 {
     host_block own;
-    job->format = gauge->format;
+    job->format = gauge->name;
     memcpy(job->extents, gauge->links.extents, sizeof job->extents);
     QL_TRY(job_create_links(job, gauge->colours));
     job->file_seconds -= seconds_now();
@@ -31,19 +33,57 @@ static ql_status import_links(cli_job *job, const gauge_file *gauge)
         gauge_file_read(job->options->ranks, gauge, ql_lattice_block(job->lattice), &own);
     job->file_seconds += seconds_now();
     if (status == QL_OK)
-        status = about_file(gauge->file.path,
-                            ql_links_import(job->links, own.data,
-                                            (ql_host_layout){.precision = gauge->links.precision}));
+        status = about_file(
+            gauge->file.path,
+            ql_links_import(job->links, own.data, (ql_host_layout){.precision = own.precision}));
     free(own.copy);
+    return status;
+}
+
+/* Measuring loads the gauge plugin, so it is done only if there is a use for the result. */
+static ql_status measure(cli_job *job, gauge_file *gauge, ql_plaquette *wanted)
+{
+    ql_plaquette plaquette;
+    if (option_text(job->options, OPTION_IGNORE_PLAQUETTE))
+        gauge->plaquette.stored = false;
+    if (!wanted && !gauge->plaquette.stored)
+        return QL_OK;
+    QL_TRY(ql_gauge_plaquette(job->links, &plaquette));
+    if (wanted)
+        *wanted = plaquette;
+    return ql_ranks_agree(job->options->ranks, gauge_file_verify_plaquette(gauge, plaquette.all));
+}
+
+ql_status job_read_gauge_file(cli_job *job, const char *path, gauge_file *header,
+                              ql_plaquette *plaquette)
+{
+    ql_status status = gauge_file_open(job->options->ranks, path, header);
+    if (status == QL_OK)
+        status = import_links(job, header);
+    job->file_seconds -= seconds_now();
+    input_close(&header->file);
+    if (status == QL_OK)
+        status = measure(job, header, plaquette);
+    job->file_seconds += seconds_now();
     return status;
 }
 
 ql_status job_read_links(cli_job *job, const char *path)
 {
-    gauge_file gauge;
-    ql_status status = gauge_file_open(job->options->ranks, path, &gauge);
-    if (status == QL_OK)
-        status = import_links(job, &gauge);
-    input_close(&gauge.file);
-    return status;
+    gauge_file header;
+    return job_read_gauge_file(job, path, &header, NULL);
+}
+
+ql_status job_choose_format(const cli_job *job, const char *path, const char **format)
+{
+    const char *dot = strrchr(path, '.');
+    const char *extension = !dot ? "" : strcasecmp(dot, ".lime") ? dot + 1 : "ildg";
+    int chosen = -1;
+    for (int i = 0; writable_formats[i]; i++)
+        if (!strcasecmp(extension, writable_formats[i]))
+            chosen = i;
+    QL_TRY(option_choice(job->options, OPTION_FORMAT, writable_formats, &chosen));
+    if (chosen >= 0)
+        *format = writable_formats[chosen];
+    return QL_OK;
 }

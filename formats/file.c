@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -56,6 +57,29 @@ ql_status input_check_size(const input_file *file, double expected)
     return QL_OK;
 }
 
+/* A process has one output at a time. */
+static const char *volatile unfinished_draft;
+
+static void remove_draft_and_end(int signal_number)
+{
+    if (unfinished_draft)
+        unlink(unfinished_draft);
+    raise(signal_number);
+}
+
+/* Signals that are ignored, or that someone else handles, are left alone. */
+static void remove_when_stopped(const char *draft)
+{
+    const int signals[] = {SIGHUP, SIGINT, SIGTERM};
+    const struct sigaction removal = {.sa_handler = remove_draft_and_end, .sa_flags = SA_RESETHAND};
+    unfinished_draft = draft;
+    for (size_t i = 0; i < sizeof signals / sizeof signals[0]; i++) {
+        struct sigaction present;
+        if (sigaction(signals[i], NULL, &present) == 0 && present.sa_handler == SIG_DFL)
+            sigaction(signals[i], &removal, NULL);
+    }
+}
+
 static ql_status create_draft(output_file *out)
 {
     const char *path = out->path;
@@ -79,6 +103,7 @@ static ql_status create_draft(output_file *out)
     const int descriptor = mkstemp(out->draft);
     if (descriptor < 0)
         return system_error("write", path);
+    remove_when_stopped(out->draft);
     const mode_t mask = umask(0);
     umask(mask);
     fchmod(descriptor, exists ? about.st_mode & 0777 : 0666 & ~mask);
@@ -114,6 +139,11 @@ ql_status output_write(output_file *file, size_t offset, const void *bytes, size
     return QL_OK;
 }
 
+ql_status output_write_once(output_file *file, size_t offset, const void *bytes, size_t size)
+{
+    return ql_ranks_own(file->ranks) == 0 ? output_write(file, offset, bytes, size) : QL_OK;
+}
+
 static ql_status finish_writing(output_file *file, ql_status status)
 {
     if (!file->stream)
@@ -136,6 +166,7 @@ ql_status output_close(output_file *file, ql_status status)
         if (status != QL_OK)
             unlink(file->draft);
     }
+    unfinished_draft = NULL;
     file->draft[0] = '\0';
     return ql_ranks_agree(file->ranks, status);
 }

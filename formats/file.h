@@ -33,6 +33,9 @@ typedef struct {
 ql_status output_open(ql_ranks *ranks, const char *path, output_file *out);
 ql_status output_write(output_file *file, size_t offset, const void *bytes, size_t size);
 
+/* For what every rank knows: rank 0 alone writes it. */
+ql_status output_write_once(output_file *file, size_t offset, const void *bytes, size_t size);
+
 /* Keeps the file if `status` is QL_OK on every rank, and discards it otherwise. */
 ql_status output_close(output_file *file, ql_status status);
 

@@ -1,74 +1,114 @@
-#include "formats/gauge_file.h"
+#include "formats/gauge_format.h"
+#include "formats/host_links.h"
 
-#include "formats/milc.h"
-#include "formats/npy.h"
-
+#include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
-static ql_status open_npy(gauge_file *gauge)
-{
-    npy_array array;
-    QL_TRY(npy_open(&gauge->file, &array));
-    const int *size = array.shape.size;
-    char text[NPY_SHAPE_TEXT];
-    QL_REQUIRE(array.shape.axes == 7 && size[4] == 4 && size[5] == size[6],
-               "%s has shape %s, but links need (T, Z, Y, X, 4, N, N)", gauge->file.path,
-               npy_shape_text(&array.shape, text));
-    gauge->format = "npy";
-    gauge->colours = size[5];
-    gauge->links = npy_field(&array, false, 0);
-    return QL_OK;
-}
+/* The last two have no magic number, only a plausible header. */
+static const gauge_format *const formats[] = {
+    &npy_format, &milc_format, &ildg_format, &nersc_format, &openqcd_format, &hirep_format, NULL};
 
-static ql_status open_here(const char *path, gauge_file *out)
+const char *const writable_formats[] = {"npy", "milc", "ildg", "nersc", NULL};
+
+ql_status gauge_file_parse(input_file file, gauge_file *out)
 {
-    QL_TRY(input_open(path, &out->file));
-    if (npy_recognise(&out->file))
-        return open_npy(out);
-    QL_REQUIRE(milc_recognise(&out->file),
-               "%s is not a gauge file in a known format (MILC or .npy)", path);
-    return milc_open(out);
+    const gauge_format *const *format = formats;
+    while (*format && !(*format)->recognise(&file))
+        format++;
+    *out = (gauge_file){.format = *format, .file = file};
+    QL_REQUIRE(*format,
+               "%s is not a gauge file in a known format (MILC, ILDG, SciDAC, NERSC, openQCD, "
+               "HiRep or .npy)%s",
+               file.path,
+               file.size > 1 && !memcmp(file.bytes, "\x1f\x8b", 2) ? "; gunzip it first" : "");
+    out->name = out->format->name;
+    return out->format->read_header(out);
 }
 
 ql_status gauge_file_open(ql_ranks *ranks, const char *path, gauge_file *out)
 {
+    input_file file;
     *out = (gauge_file){0};
-    return ql_ranks_agree(ranks, open_here(path, out));
+    const ql_status status = input_open(path, &file);
+    return ql_ranks_agree(ranks, status == QL_OK ? gauge_file_parse(file, out) : status);
+}
+
+static ql_status verify_mean(const gauge_file *gauge, const char *name, stored_mean mean,
+                             double measured, const char *advice)
+{
+    QL_REQUIRE(!mean.stored || fabs(measured - mean.value) <= mean.tolerance,
+               "%s is damaged: its links have the %s %.13g, but it says %.13g%s", gauge->file.path,
+               name, measured, mean.value, advice);
+    return QL_OK;
+}
+
+ql_status gauge_file_verify_plaquette(const gauge_file *gauge, double measured)
+{
+    return verify_mean(gauge, "plaquette", gauge->plaquette, measured,
+                       " (if its boundaries are not periodic, use convert --ignore-plaquette)");
 }
 
 ql_status gauge_file_read(ql_ranks *ranks, const gauge_file *gauge, ql_block block, host_block *out)
 {
     *out = (host_block){0};
-    if (!strcmp(gauge->format, "milc"))
-        return milc_read(ranks, gauge, block, out);
-    return ql_ranks_agree(ranks, stored_field_read(&gauge->links, block, NULL, out));
+    QL_TRY(ql_ranks_agree(ranks, gauge->format->read_links(ranks, gauge, block, out)));
+    double trace = 0;
+    if (gauge->link_trace.stored)
+        QL_TRY(host_links_trace(ranks, out, block, gauge->colours, &trace));
+    return verify_mean(gauge, "link trace", gauge->link_trace, trace, "");
 }
 
-ql_status gauge_file_write(ql_ranks *ranks, const char *path, const char *format,
-                           const int extents[4], const ql_links *links)
+static const gauge_format *format_named(const char *name)
 {
-    const bool as_milc = !strcmp(format, "milc");
-    const int colours = ql_links_colours(links);
-    const ql_block block = ql_lattice_block(ql_links_lattice(links));
-    const size_t site_bytes = 4 * (as_milc ? 8UL : 16UL) * colours * colours;
-    const npy_shape shape = {7,
-                             {extents[3], extents[2], extents[1], extents[0], 4, colours, colours}};
-    void *host = malloc(block_volume(block) * site_bytes);
-    output_file file = {0};
-    size_t start = 0;
-    ql_status status = ql_ranks_agree(
-        ranks, host ? QL_OK : QL_FAIL(QL_ERROR_MEMORY, "out of memory while writing %s", path));
-    if (status == QL_OK)
-        status = ql_links_export(links, host,
-                                 (ql_host_layout){.precision = as_milc ? QL_SINGLE : QL_DOUBLE});
+    const gauge_format *const *format = formats;
+    while (strcmp((*format)->name, name) != 0)
+        format++;
+    return *format;
+}
+
+bool gauge_format_stores_plaquette(const char *format)
+{
+    return format_named(format)->written.with_means;
+}
+
+static ql_status export_links(ql_ranks *ranks, const gauge_format *format, const ql_links *links,
+                              host_block *host, gauge_output *out)
+{
+    const ql_precision precision = format->written.precision;
+    const size_t reals = 8UL * out->colours * out->colours,
+                 count = reals * block_volume(out->block);
+    QL_TRY(ql_ranks_agree(ranks, host_block_allocate(out->block, reals, precision, host)));
+    QL_TRY(ql_links_export(links, host->copy, (ql_host_layout){.precision = precision}));
+    if (precision == QL_SINGLE)
+        QL_TRY(ql_ranks_agree(ranks, host_links_check_singles(host->data, count)));
+    if (format->written.with_means)
+        QL_TRY(host_links_trace(ranks, host, out->block, out->colours, &out->link_trace));
+    copy_reals(host->copy, host->data, count, precision, format->written.swapped);
+    out->own =
+        packed_field(host->data, out->block.extents, reals, precision, format->written.swapped);
+    return QL_OK;
+}
+
+ql_status gauge_file_write(ql_ranks *ranks, const char *path, const char *format_name,
+                           const int extents[4], const ql_links *links, double plaquette)
+{
+    const gauge_format *format = format_named(format_name);
+    gauge_output out = {.extents = extents,
+                        .colours = ql_links_colours(links),
+                        .plaquette = plaquette,
+                        .block = ql_lattice_block(ql_links_lattice(links))};
+    QL_REQUIRE(!format->written.only_colours || format->written.only_colours == out.colours,
+               "cannot write %s: the %s format holds links of %d colours, not %d", path,
+               format->name, format->written.only_colours, out.colours);
+    QL_REQUIRE(!format->written.with_means || isfinite(plaquette),
+               "cannot write %s: the links are too large to have a finite plaquette", path);
+    host_block host = {0};
+    output_file file;
+    ql_status status = export_links(ranks, format, links, &host, &out);
     if (status == QL_OK)
         status = output_open(ranks, path, &file);
     if (status == QL_OK)
-        status = as_milc ? milc_write_header(&file, extents, block, host, &start)
-                         : npy_write_header(&file, &shape, &start);
-    if (status == QL_OK)
-        status = stored_field_write(&file, start, extents, block, site_bytes, host);
-    free(host);
-    return output_close(&file, status);
+        status = output_close(&file, format->write(&file, &out));
+    free(host.copy);
+    return status;
 }

@@ -1,8 +1,7 @@
-#include "formats/milc.h"
+/* MILC's version 5 gauge files: single-precision SU(3) links, in either byte order. */
+#include "formats/gauge_format.h"
 
-#include <byteswap.h>
 #include <stdlib.h>
-#include <string.h>
 
 enum { MAGIC = 20103, SITE_WORDS = 4 * 18, SITE_BYTES = SITE_WORDS * sizeof(float) };
 enum { SUM_29, SUM_31, CHECKSUMS };
@@ -15,11 +14,6 @@ typedef struct {
     uint32_t order;
 } milc_header;
 
-static uint32_t rotate_left(uint32_t word, unsigned bits)
-{
-    return word << bits | word >> (-bits % 32);
-}
-
 /* Word k of the file is rotated by k mod 29 and k mod 31, so records 29 x 31 apart can be combined
  * first. `records` is NULL for lexicographic order. */
 static ql_status add_up(ql_ranks *ranks, const int extents[4], ql_block block,
@@ -30,6 +24,7 @@ static ql_status add_up(ql_ranks *ranks, const int extents[4], ql_block block,
     for (size_t site = 0; site < block_volume(block); site++, words += SITE_WORDS) {
         uint32_t *fold =
             folded[(records ? records[site] : block_site(extents, block, site)) % PERIOD];
+#pragma omp simd
         for (int k = 0; k < SITE_WORDS; k++)
             fold[k] ^= words[k];
     }
@@ -41,10 +36,10 @@ static ql_status add_up(ql_ranks *ranks, const int extents[4], ql_block block,
     return ql_ranks_xor(ranks, sums, CHECKSUMS);
 }
 
-bool milc_recognise(const input_file *file)
+static bool recognise(const input_file *file)
 {
-    const uint32_t *magic = (const uint32_t *)file->bytes;
-    return file->size >= sizeof *magic && (*magic == MAGIC || bswap_32(*magic) == MAGIC);
+    return file->size >= sizeof(uint32_t) &&
+           (load_32(file->bytes, false) == MAGIC || load_32(file->bytes, true) == MAGIC);
 }
 
 static uint32_t native(const stored_field *links, uint32_t word)
@@ -52,31 +47,21 @@ static uint32_t native(const stored_field *links, uint32_t word)
     return links->swapped ? bswap_32(word) : word;
 }
 
-ql_status milc_open(gauge_file *gauge)
+static ql_status read_header(gauge_file *gauge)
 {
-    const input_file *file = &gauge->file;
-    const milc_header *header = (const milc_header *)file->bytes;
-    QL_REQUIRE(file->size >= sizeof *header, "%s is truncated inside its header", file->path);
+    const milc_header *header = (const milc_header *)gauge->file.bytes;
+    QL_TRY(gauge_need_header(gauge, sizeof *header));
     stored_field *links = &gauge->links;
-    *links = (stored_field){.precision = QL_SINGLE,
-                            .swapped = header->magic != MAGIC,
-                            .axes = 1,
-                            .axis_sizes = {SITE_WORDS / 2},
-                            .axis_strides = {2 * sizeof(float)}};
-    double volume = 1;
-    for (int mu = 0; mu < 4; mu++) {
+    *links = (stored_field){.precision = QL_SINGLE, .swapped = header->magic != MAGIC};
+    for (int mu = 0; mu < 4; mu++)
         links->extents[mu] = (int32_t)native(links, header->extents[mu]);
-        QL_REQUIRE(links->extents[mu] > 0, "%s is damaged: its extent in %c is %d", file->path,
-                   "xyzt"[mu], links -> extents[mu]);
-        links->strides[mu] = mu ? links->strides[mu - 1] * links->extents[mu - 1] : SITE_BYTES;
-        volume *= links->extents[mu];
-    }
-    const double start =
-        sizeof *header + sizeof(uint32_t) * (CHECKSUMS + (header->order ? volume : 0));
-    QL_TRY(input_check_size(file, start + volume * SITE_BYTES));
-    links->data = file->bytes + (size_t)start;
-    gauge->format = "milc";
     gauge->colours = 3;
+    const double listed_sites = header->order ? gauge_volume(gauge) : 0;
+    QL_TRY(gauge_ends_with_links(gauge,
+                                 sizeof *header + sizeof(uint32_t) * (CHECKSUMS + listed_sites)));
+    gauge->has_checksum = true;
+    for (int i = 0; i < CHECKSUMS; i++)
+        gauge->checksum[i] = native(links, ((const uint32_t *)links->data)[i - CHECKSUMS]);
     return QL_OK;
 }
 
@@ -113,19 +98,15 @@ static ql_status read_records(ql_ranks *ranks, const gauge_file *gauge, ql_block
                               uint32_t **records, host_block *out)
 {
     const stored_field *links = &gauge->links;
-    const uint32_t *given = (const uint32_t *)links->data - CHECKSUMS;
-    const uint32_t stored[CHECKSUMS] = {native(links, given[SUM_29]), native(links, given[SUM_31])};
     uint32_t found[CHECKSUMS];
     QL_TRY(ql_ranks_agree(ranks, find_records(gauge, block, records)));
     QL_TRY(ql_ranks_agree(ranks, stored_field_read(links, block, *records, out)));
     QL_TRY(add_up(ranks, links->extents, block, *records, out->data, found));
-    QL_REQUIRE(!memcmp(found, stored, sizeof found),
-               "%s is damaged: its data has the checksums %08x %08x, but its header says %08x %08x",
-               gauge->file.path, found[SUM_29], found[SUM_31], stored[SUM_29], stored[SUM_31]);
-    return QL_OK;
+    return gauge_verify_checksum(gauge, found, CHECKSUMS);
 }
 
-ql_status milc_read(ql_ranks *ranks, const gauge_file *gauge, ql_block block, host_block *out)
+static ql_status read_links(ql_ranks *ranks, const gauge_file *gauge, ql_block block,
+                            host_block *out)
 {
     uint32_t *records = NULL;
     const ql_status status = read_records(ranks, gauge, block, &records, out);
@@ -134,15 +115,22 @@ ql_status milc_read(ql_ranks *ranks, const gauge_file *gauge, ql_block block, ho
 }
 
 /* No date stands in the time stamp, so that the same links always make the same file. */
-ql_status milc_write_header(output_file *file, const int extents[4], ql_block block,
-                            const void *links, size_t *data_offset)
+static ql_status write_links(output_file *file, const gauge_output *out)
 {
+    const int *extents = out->extents;
     struct {
         milc_header header;
         uint32_t sums[CHECKSUMS];
     } start = {{MAGIC, {extents[0], extents[1], extents[2], extents[3]}, "written by Quarkline", 0},
                {0}};
-    QL_TRY(add_up(file->ranks, extents, block, NULL, links, start.sums));
-    *data_offset = sizeof start;
-    return ql_ranks_own(file->ranks) == 0 ? output_write(file, 0, &start, sizeof start) : QL_OK;
+    QL_TRY(add_up(file->ranks, extents, out->block, NULL, (const uint32_t *)out->own.data,
+                  start.sums));
+    return gauge_write_after(file, out, &start, sizeof start);
 }
+
+const gauge_format milc_format = {.name = "milc",
+                                  .recognise = recognise,
+                                  .read_header = read_header,
+                                  .read_links = read_links,
+                                  .write = write_links,
+                                  .written = {.precision = QL_SINGLE, .only_colours = 3}};

@@ -5,7 +5,7 @@
 #include <string.h>
 
 #define MAGIC "\x93NUMPY"
-#define OWN_ORDER (__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ ? '<' : '>')
+#define OWN_ORDER (SWAP_BIG_ENDIAN ? '<' : '>')
 enum { MAGIC_BYTES = 6, MAX_HEADER_BYTES = 65535, ALIGNMENT = 64 };
 
 typedef struct {
@@ -87,7 +87,7 @@ ql_status npy_open(const input_file *file, npy_array *out)
     QL_REQUIRE(strchr("<>=", header.type[0]) && (is_double || !strcmp(header.type + 1, "c8")),
                "%s has dtype '%s', but complex128 or complex64 is needed", file->path, header.type);
     out->precision = is_double ? QL_DOUBLE : QL_SINGLE;
-    const size_t number_bytes = is_double ? 16 : 8;
+    const size_t number_bytes = 2 * real_bytes(out->precision);
     double count = 1;
     for (int axis = 0; axis < out->shape.axes; axis++)
         count *= out->shape.size[axis];
@@ -140,5 +140,5 @@ ql_status npy_write_header(output_file *file, const npy_shape *shape, size_t *da
     header[8] = (char)((end - START) % 256);
     header[9] = (char)((end - START) / 256);
     *data_offset = (size_t)end;
-    return ql_ranks_own(file->ranks) == 0 ? output_write(file, 0, header, *data_offset) : QL_OK;
+    return output_write_once(file, 0, header, *data_offset);
 }
