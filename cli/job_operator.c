@@ -80,7 +80,9 @@ ql_status job_create_operator(cli_job *job, bool takes_mass)
     QL_TRY(ql_operator_create(job->lattice, action, settings, &job->op));
     QL_REQUIRE(!option_text(options, OPTION_KAPPA) || ql_operator_field_shape(job->op).spins > 1,
                "--kappa does not apply to the action %s: use --mass", action);
-    ql_links_destroy(job->links);
-    job->links = NULL;
+    if (!job->keeps_links) {
+        ql_links_destroy(job->links);
+        job->links = NULL;
+    }
     return QL_OK;
 }

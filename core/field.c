@@ -114,6 +114,7 @@ static ql_status as_transfer(const ql_field *field, int index, ql_transfer *out)
                          .parts = 1,
                          .numbers = field->shape.spins * field->shape.colours,
                          .in_triples = true,
+                         .spins = field->shape.spins,
                          .field = {{{field->vectors[index][0], field->vectors[index][1]}}}};
     return QL_OK;
 }

@@ -102,7 +102,7 @@ ql_status ql_links_allocate(ql_lattice *lattice, int colours, ql_links **out)
 static ql_status make_unit_links(ql_lattice *lattice, int colours, ql_links **out)
 {
     QL_TRY(ql_links_allocate(lattice, colours, out));
-    ql_phase_arguments arguments = {0};
+    ql_phase_arguments arguments = {.colours = colours};
     ql_links_read(*out, arguments.links);
     ql_run_on_links(lattice, QL_OWN_KERNELS, "set_unit_links", &arguments, NULL);
     return ql_wait(lattice);
@@ -184,7 +184,8 @@ ql_number ql_half_turns(double turns)
 
 ql_status ql_links_apply_phases(ql_links *links, const ql_link_phases *phases)
 {
-    ql_phase_arguments arguments = {.lattice = ql_lattice_coordinates(links->lattice)};
+    ql_phase_arguments arguments = {.colours = links->colours,
+                                    .lattice = ql_lattice_coordinates(links->lattice)};
     for (int mu = 0; mu < 4; mu++) {
         QL_REQUIRE(isfinite(phases->boundary[mu]), "the boundary phase in %c is not finite",
                    "xyzt"[mu]);

@@ -148,10 +148,10 @@ void ql_hop(const ql_hopping *hopping, unsigned members, const ql_hop_request *r
     QL_FOR_MEMBERS (m, members)
         arguments.ghosts.of[m] = (void *)((uintptr_t)op->halo->ghosts.of[m] - ql_vector_bytes(out));
     ql_halo_exchange(
-        op->halo,
-        &(ql_exchange){1 - request->parity, out->precision, members, arguments.in, op->halo->ghosts,
-                       op->fermion.kernels,
-                       op->fermion.pack_kernel ? op->fermion.pack_kernel(variant) : NULL, &launch});
+        op->halo, &(ql_exchange){1 - request->parity, out->precision, members, arguments.in,
+                                 op->halo->ghosts, op->fermion.kernels,
+                                 op->fermion.pack_kernel ? op->fermion.pack_kernel(variant) : NULL,
+                                 &launch, 0});
 }
 
 ql_schur ql_schur_of(const ql_operator *op, bool dagger, int parity, ql_precision links)

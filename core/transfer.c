@@ -25,7 +25,9 @@ static ql_status check_layout(transfer_job *job)
     QL_REQUIRE(job->host, "the host array for the %s is NULL", job->field->what);
     QL_REQUIRE(layout->precision == QL_DOUBLE || layout->precision == QL_SINGLE,
                "a host array must be in double or single precision");
-    QL_REQUIRE(layout->order <= QL_ORDER_CUSTOM, "unknown site order %d", (int)layout->order);
+    QL_REQUIRE(layout->order <= QL_ORDER_TMLQCD_EVEN_ODD, "unknown site order %d",
+               (int)layout->order);
+    QL_REQUIRE(layout->basis <= QL_BASIS_UKQCD, "unknown gamma basis %d", (int)layout->basis);
     QL_REQUIRE((layout->order == QL_ORDER_CUSTOM) == (layout->positions != NULL),
                "positions go with QL_ORDER_CUSTOM, and only with it");
     const size_t real_bytes = layout->precision == QL_DOUBLE ? sizeof(double) : sizeof(float);
@@ -36,7 +38,7 @@ static ql_status check_layout(transfer_job *job)
                real_bytes, job->site_bytes);
     job->arguments.stride = job->layout.site_stride = stride;
     const size_t volume = ql_volume_of(ql_lattice_block(job->lattice).extents);
-    QL_REQUIRE(layout->order != QL_ORDER_EVEN_ODD || volume % 2 == 0,
+    QL_REQUIRE(!ql_is_even_odd(layout->order) || volume % 2 == 0,
                "even-odd order needs an even number of sites on each rank, not %zu", volume);
     for (size_t index = 0; layout->positions && index < volume; index++)
         QL_REQUIRE(layout->positions[index] >= 0 && layout->positions[index] <= UINT32_MAX,
@@ -49,7 +51,14 @@ static ql_status gather_custom_positions(transfer_job *job, int parity, uint32_t
 {
     const ql_geometry *geometry = &job->lattice->geometry;
     for (ql_site site = 0; site < geometry->sites; site++) {
-        positions[site] = (uint32_t)job->layout.positions[geometry->lexicographic[parity][site]];
+        const uint32_t index = geometry->lexicographic[parity][site];
+        if (job->layout.positions) {
+            positions[site] = (uint32_t)job->layout.positions[index];
+        } else {
+            int x[4];
+            ql_coordinates_in(geometry->block.extents, index, x);
+            positions[site] = (uint32_t)ql_host_position(&job->layout, &geometry->block, x);
+        }
         if (positions[site] < job->arguments.first_position)
             job->arguments.first_position = positions[site];
         if (positions[site] > job->last_position)
@@ -65,7 +74,7 @@ static ql_status find_positions(transfer_job *job)
     const ql_site sites = job->lattice->geometry.sites;
     const unsigned parities = job->field->parities;
     ql_transfer_arguments *arguments = &job->arguments;
-    if (job->layout.order != QL_ORDER_CUSTOM) {
+    if (job->layout.order < QL_ORDER_CUSTOM) {
         const bool halves = job->layout.order == QL_ORDER_EVEN_ODD;
         arguments->first_position = halves && !ql_has(parities, QL_EVEN) ? sites : 0;
         job->last_position = (halves && !ql_has(parities, QL_ODD) ? sites : 2 * sites) - 1;
@@ -142,8 +151,12 @@ static ql_status convert(transfer_job *job, bool importing)
         device->operations->copy(device, span, staging, span_bytes, QL_TO_HOST);
     ql_memory_free(job->lattice, staging);
     QL_TRY(ql_wait(job->lattice));
-    return bad_numbers.of[QL_EVEN][0] + bad_numbers.of[QL_ODD][0] > 0 ? name_bad_number(job)
-                                                                      : QL_OK;
+    if (bad_numbers.of[QL_EVEN][0] + bad_numbers.of[QL_ODD][0] == 0)
+        return QL_OK;
+    QL_TRY(name_bad_number(job));
+    QL_TRY(ql_ranks_vote(job->lattice->ranks));
+    return QL_FAIL(QL_ERROR_ARGUMENT, "the %s overflows on changing its gamma basis",
+                   job->field->what);
 }
 
 static ql_status move_own_sites(transfer_job *job, bool importing)
@@ -179,6 +192,22 @@ static ql_status move_through_field_block(transfer_job *job, bool importing)
     return status;
 }
 
+/* Each takes a DeGrand-Rossi spinor to that basis. They are orthogonal. */
+static void choose_mix(transfer_job *job, bool importing)
+{
+    static const double r = M_SQRT1_2;
+    const double to_basis[][4][4] = {
+        [QL_BASIS_HIREP] = {{0, 0, 0, -1}, {0, 0, 1, 0}, {0, 1, 0, 0}, {-1, 0, 0, 0}},
+        [QL_BASIS_UKQCD] = {{0, r, 0, r}, {-r, 0, -r, 0}, {0, r, 0, -r}, {-r, 0, r, 0}}};
+    if (job->field->spins != 4 || job->layout.basis == QL_BASIS_DEGRAND_ROSSI)
+        return;
+    job->arguments.colours = job->field->numbers / 4;
+    for (int s = 0; s < 4; s++)
+        for (int t = 0; t < 4; t++)
+            job->arguments.mix[s][t] =
+                to_basis[job->layout.basis][importing ? t : s][importing ? s : t];
+}
+
 static ql_status transfer(ql_lattice *lattice, const ql_transfer *field, void *host,
                           ql_host_layout layout, bool importing)
 {
@@ -195,6 +224,7 @@ static ql_status transfer(ql_lattice *lattice, const ql_transfer *field, void *h
                       .in_triples = field->in_triples,
                       .limit = field->precision == QL_DOUBLE ? DBL_MAX : FLT_MAX}};
     QL_TRY(check_layout(&job));
+    choose_mix(&job, importing);
     return lattice->grid.redistributes ? move_through_field_block(&job, importing)
                                        : move_own_sites(&job, importing);
 }

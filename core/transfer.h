@@ -10,6 +10,7 @@ typedef struct {
     ql_precision precision;
     int parts, numbers; /* as in ql_transfer_arguments */
     bool in_triples;
+    int spins;
     ql_matrices field[4];
 } ql_transfer;
 

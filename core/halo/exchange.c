@@ -83,6 +83,7 @@ static void pack_and_send(exchange_run *run)
                                      .sent_legs = run->plan->sent_legs,
                                      .sources = run->plan->sources,
                                      .packed = run->packed,
+                                     .entries = what->entries,
                                      .triples = run->halo->kind.triples,
                                      .sent_triples = run->halo->kind.sent_triples};
     QL_FOR_MEMBERS (m, what->members)

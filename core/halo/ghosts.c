@@ -93,7 +93,8 @@ static void offset_along(int leg, int distance, int offset[4])
     offset[leg % QL_BACKWARD] = leg < QL_BACKWARD ? distance : -distance;
 }
 
-/* Beyond faces, link kernels go two steps forward for a long link, and round a backward staple. */
+/* Beyond faces, link kernels go two steps forward for a long link, round a backward staple, and to
+ * the far corner of a clover leaf. */
 static ql_status add_for_reach(const ql_geometry *geometry, ql_ghosts *ghosts, ql_reach reach)
 {
     static const int distances[] = {[QL_REACH_1] = 1, [QL_REACH_3] = 3, [QL_REACH_LINKS] = 2};
@@ -103,9 +104,10 @@ static ql_status add_for_reach(const ql_geometry *geometry, ql_ghosts *ghosts, q
         offset_along(leg, distances[reach], offset);
         if (split && (reach != QL_REACH_LINKS || leg < QL_BACKWARD))
             QL_TRY(add_reached(geometry, ghosts, offset, leg));
-        for (int mu = 0; mu < 4 && reach == QL_REACH_LINKS && leg >= QL_BACKWARD; mu++) {
+        for (int turn = 0; turn < leg && reach == QL_REACH_LINKS && leg >= QL_BACKWARD; turn++) {
+            const int mu = turn % QL_BACKWARD;
             offset_along(leg, 1, offset);
-            offset[mu] += 1;
+            offset[mu] += turn < QL_BACKWARD ? 1 : -1;
             if (split || geometry->split >> mu & 1)
                 QL_TRY(add_reached(geometry, ghosts, offset, leg));
         }

@@ -104,22 +104,37 @@ ql_status ql_halo_prepare(ql_lattice *lattice, ql_halo_kind kind, int members, q
     return create(lattice, kind, members, out);
 }
 
-ql_status ql_share_edges(ql_lattice *lattice, const ql_matrices *fields, int count,
-                         unsigned parities)
+static ql_status share_matrices(ql_lattice *lattice, int colours, const ql_matrices *fields,
+                                int count, unsigned parities)
 {
-    enum { TRIPLES = 3 };
+    const int entries = colours * colours, triples = QL_TRIPLES(entries);
     if (!lattice->ranks)
         return QL_OK;
     ql_halo *halo = NULL;
-    QL_TRY(ql_halo_prepare(lattice, (ql_halo_kind){QL_REACH_LINKS, TRIPLES, TRIPLES}, 4, &halo));
+    QL_TRY(ql_halo_prepare(lattice, (ql_halo_kind){QL_REACH_LINKS, triples, triples}, 4, &halo));
     QL_FOR_MEMBERS (parity, parities) {
-        ql_exchange exchange = {.parity = parity, .members = ql_first_members(count)};
+        ql_exchange exchange = {
+            .parity = parity, .members = ql_first_members(count), .entries = entries};
         for (int m = 0; m < count; m++) {
             exchange.field.of[m] = fields[m].on[parity];
             exchange.ghosts.of[m] = (char *)fields[m].on[parity] +
-                                    ql_parity_bytes(lattice, TRIPLES * QL_TRIPLE_BYTES(QL_DOUBLE));
+                                    ql_parity_bytes(lattice, entries * sizeof(ql_number));
         }
         ql_halo_exchange(halo, &exchange);
     }
     return QL_OK;
+}
+
+ql_status ql_share_edges(ql_lattice *lattice, const ql_matrices *fields, int count,
+                         unsigned parities)
+{
+    return share_matrices(lattice, 3, fields, count, parities);
+}
+
+ql_status ql_links_share_edges(const ql_links *links)
+{
+    ql_matrices along[4];
+    ql_links_read(links, along);
+    return share_matrices(ql_links_lattice(links), ql_links_colours(links), along, 4,
+                          QL_BOTH_PARITIES);
 }

@@ -51,6 +51,7 @@ typedef struct {
     ql_kernel_table kernels;
     const char *pack_kernel; /* NULL to send whole sites */
     const ql_launch *reader; /* on the other parity, or NULL */
+    int entries;             /* as in ql_halo_arguments */
 } ql_exchange;
 
 /* Allocates nothing, and goes on after a device failure so that no other rank is left waiting. */

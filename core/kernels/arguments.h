@@ -24,11 +24,15 @@ typedef struct {
     ql_matrices field[4];
     int parts, numbers;
     bool in_triples;
+    /* Unless `colours` is 0: what spin t of the source gives spin s of the result is mix[s][t]. */
+    int colours;
+    double mix[4][4];
     double limit; /* importing counts the numbers that are not below this */
 } ql_transfer_arguments;
 
 typedef struct {
     ql_matrices links[4];
+    int colours;
     ql_coordinates lattice;
     unsigned mask[4], offset[4];
     ql_number boundary[4];
@@ -40,6 +44,21 @@ typedef struct {
     ql_precision precision;
     bool compressed;
 } ql_pack_arguments;
+
+/* R_AB = tr(e_A^+ U e_B V), with V the adjoint of U for a real representation and its transpose
+ * otherwise. Basis matrix A has the entries from first[A] up to first[A + 1]. */
+typedef struct {
+    ql_number value;
+    int row, column;
+} ql_basis_entry;
+
+typedef struct {
+    ql_matrices fundamental[4], represented[4];
+    int colours, dimension;
+    bool real;
+    int first[QL_MAX_COLOURS + 1];
+    ql_basis_entry entries[3 * QL_MAX_COLOURS];
+} ql_represent_arguments;
 
 /* Site s takes a member's partial sums s, s + stride, ... up to `count`. */
 enum { QL_FOLD_TERMS = 32 };

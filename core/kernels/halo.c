@@ -6,7 +6,11 @@ QL_INLINE void pack_halo(const ql_halo_arguments *a, ql_work work, ql_sums *sums
     ql_gather gather;
     char *to = ql_begin_packing(a, work, &gather);
     for (int t = 0; t < a->triples; t++)
-        ql_store_triple(QL_STORED, to, t, ql_gather_triple(&gather, t), false);
+        ql_store_triple(
+            QL_STORED, to, t,
+            ql_gather_triple(&gather, t,
+                             QL_STORED == QL_DOUBLE && a->entries ? a->entries : 3 * t + 3),
+            false);
 }
 QL_KERNEL(pack_halo, ql_halo_arguments, 0);
 
@@ -22,10 +26,16 @@ QL_INLINE void unpack_halo(const ql_halo_arguments *a, ql_work work, ql_sums *su
     (void)sums;
     ql_gather gather;
     ql_gather_sites(&gather, &a->sources[work.site], locate_received, a, work);
-    char *to = ql_locate_vector(QL_STORED, a->ghosts.of[work.member], a->triples, work.site);
+    char *to = ql_locate_exchanged(a, a->ghosts.of[work.member], work.site);
     const ql_triple zero = {{ql_zero(), ql_zero(), ql_zero()}};
-    for (int t = 0; t < a->triples; t++)
-        ql_store_triple(QL_STORED, to, t, t < a->sent_triples ? ql_gather_triple(&gather, t) : zero,
-                        false);
+    for (int t = 0; t < a->triples; t++) {
+        const ql_triple v = t < a->sent_triples ? ql_gather_triple(&gather, t, 3 * t + 3) : zero;
+        if (QL_STORED != QL_DOUBLE || !a->entries || 3 * t + 3 <= a->entries)
+            ql_store_triple(QL_STORED, to, t, v, false);
+        else
+            QL_UNROLLED (i, 2)
+                if (3 * t + i < a->entries)
+                    ql_store_complex(QL_DOUBLE, to, 3 * t + i, v.c[i], false);
+    }
 }
 QL_KERNEL(unpack_halo, ql_halo_arguments, 0);

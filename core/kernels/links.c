@@ -6,10 +6,14 @@
 QL_INLINE void set_unit_links(const ql_phase_arguments *a, ql_work work, ql_sums *sums)
 {
     (void)sums;
-    ql_matrix unit;
-    ql_matrix_set_diagonal(&unit, 1);
-    for (int mu = 0; mu < 4; mu++)
-        ql_store_matrix(&a->links[mu], ql_place_at(work.site, work.member), &unit);
+    const int entries = a->colours * a->colours;
+    for (int mu = 0; mu < 4; mu++) {
+        char *to = ql_locate(QL_DOUBLE, a->links[mu].on[work.member], entries, work.site);
+        for (int k = 0; k < entries; k++)
+            ql_store_complex(QL_DOUBLE, to, k, ql_zero(), false);
+        for (int k = 0; k < entries; k += a->colours + 1)
+            ql_store_complex(QL_DOUBLE, to, k, ql_make(ql_splat(1), ql_splat(0)), false);
+    }
 }
 QL_KERNEL(set_unit_links, ql_phase_arguments, 0);
 
@@ -39,10 +43,11 @@ QL_INLINE void apply_phases(const ql_phase_arguments *a, ql_work work, ql_sums *
             QL_LANE(phase.re, lane) = value.re;
             QL_LANE(phase.im, lane) = value.im;
         }
-        ql_matrix u;
-        ql_load_matrix(&u, &a->links[mu], here);
-        ql_matrix_scale(&u, phase);
-        ql_store_matrix(&a->links[mu], here, &u);
+        const int entries = a->colours * a->colours;
+        char *link = ql_locate(QL_DOUBLE, a->links[mu].on[here.parity], entries, here.site);
+        for (int k = 0; k < entries; k++)
+            ql_store_complex(QL_DOUBLE, link, k, ql_mul(phase, ql_load_complex(QL_DOUBLE, link, k)),
+                             false);
     }
 }
 QL_KERNEL(apply_phases, ql_phase_arguments, 0);

@@ -40,6 +40,30 @@ QL_INLINE void write_host(const transfer *a, char *const sites[QL_WIDTH], int in
     }
 }
 
+QL_INLINE ql_complex read_number(const transfer *a, char *const sites[QL_WIDTH], const char *field,
+                                 int part, int k)
+{
+    const int index = 2 * (part * a->numbers + k);
+    return !sites ? ql_load_number(a->field_precision, field, k)
+                  : ql_make(read_host(a, sites, index), read_host(a, sites, index + 1));
+}
+
+/* Number k in the other gamma basis: from the host's `sites`, or without those from `field`. */
+QL_INLINE ql_complex convert_number(const transfer *a, char *const sites[QL_WIDTH],
+                                    const char *field, int part, int k)
+{
+    if (!a->colours)
+        return read_number(a, sites, field, part, k);
+    const double *mix = a->mix[k / a->colours];
+    ql_complex sum = ql_zero();
+    for (int spin = 0; spin < 4; spin++)
+        if (mix[spin] != 0)
+            sum = ql_add_scaled(
+                sum, ql_splat(mix[spin]),
+                read_number(a, sites, field, part, spin * a->colours + k % a->colours));
+    return sum;
+}
+
 QL_INLINE ql_real count_beyond(double limit, ql_real value)
 {
     return ql_select(ql_abs(value) <= ql_splat(limit), ql_splat(0), ql_splat(1));
@@ -56,11 +80,11 @@ QL_INLINE void import_sites(const transfer *a, ql_work work, ql_sums *sums)
         for (int t = 0; t < triples; t++) {
             ql_triple v;
             QL_UNROLLED (i, 3) {
-                const int k = 3 * t + i, index = 2 * (part * a->numbers + k);
+                const int k = 3 * t + i;
                 v.c[i] = ql_zero();
                 if (k >= a->numbers)
                     continue;
-                v.c[i] = ql_make(read_host(a, sites, index), read_host(a, sites, index + 1));
+                v.c[i] = convert_number(a, sites, NULL, part, k);
                 sums->value[0] +=
                     count_beyond(a->limit, v.c[i].re) + count_beyond(a->limit, v.c[i].im);
                 if (!a->in_triples)
@@ -78,20 +102,12 @@ QL_INLINE void export_sites(const transfer *a, ql_work work, ql_sums *sums)
     (void)sums;
     char *sites[QL_WIDTH];
     find_host_sites(a, work, sites);
-    const int triples = (a->numbers + 2) / 3;
     for (int part = 0; part < a->parts; part++) {
         const char *field = locate_part(a, work, part);
-        for (int t = 0; t < triples; t++) {
-            QL_UNROLLED (i, 3) {
-                const int k = 3 * t + i, index = 2 * (part * a->numbers + k);
-                if (k >= a->numbers)
-                    continue;
-                const ql_complex value = a->in_triples
-                                             ? ql_load_triple(a->field_precision, field, t).c[i]
-                                             : ql_load_complex(QL_DOUBLE, field, k);
-                write_host(a, sites, index, value.re);
-                write_host(a, sites, index + 1, value.im);
-            }
+        for (int k = 0; k < a->numbers; k++) {
+            const ql_complex value = convert_number(a, NULL, field, part, k);
+            write_host(a, sites, 2 * (part * a->numbers + k), value.re);
+            write_host(a, sites, 2 * (part * a->numbers + k) + 1, value.im);
         }
     }
 }

@@ -131,6 +131,13 @@ ql_status ql_ranks_any(ql_ranks *ranks, bool *flag)
     return ql_ranks_agree(ranks, QL_OK);
 }
 
+ql_status ql_ranks_sum(ql_ranks *ranks, double *values, int count)
+{
+    QL_EXPECT_SAME(ranks, count);
+    ql_ranks_reduce(ranks, values, count, false);
+    return ql_ranks_agree(ranks, QL_OK);
+}
+
 ql_status ql_ranks_xor(ql_ranks *ranks, uint32_t *words, int count)
 {
     QL_EXPECT_SAME(ranks, count);

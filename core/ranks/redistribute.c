@@ -14,8 +14,12 @@ static int parity_at(const ql_block *block, const int x[4])
 
 size_t ql_host_position(const ql_host_layout *layout, const ql_block *block, const int x[4])
 {
-    const size_t index = ql_index_in(block->extents, x);
-    if (layout->order == QL_ORDER_EVEN_ODD)
+    const int *size = block->extents;
+    const size_t index = layout->order > QL_ORDER_CUSTOM
+                             ? ql_index_in((int[]){size[2], size[1], size[0], size[3]},
+                                           (int[]){x[2], x[1], x[0], x[3]})
+                             : ql_index_in(size, x);
+    if (ql_is_even_odd(layout->order))
         return (index + parity_at(block, x) * ql_volume_of(block->extents)) / 2;
     return layout->positions ? (size_t)layout->positions[index] : index;
 }

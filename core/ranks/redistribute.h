@@ -17,4 +17,9 @@ size_t ql_host_position(const ql_host_layout *layout, const ql_block *block, con
 ql_status ql_redistribute(ql_ranks *ranks, const ql_rank_grid *grid, size_t site_bytes,
                           unsigned parities, ql_spread_array to, ql_spread_array from);
 
+static inline bool ql_is_even_odd(ql_site_order order)
+{
+    return order == QL_ORDER_EVEN_ODD || order == QL_ORDER_TMLQCD_EVEN_ODD;
+}
+
 #endif

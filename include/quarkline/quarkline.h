@@ -75,7 +75,7 @@ typedef struct {
     ql_site_order order;
     size_t site_stride;       /* bytes from one site to the next, or 0 if packed */
     const int64_t *positions; /* for QL_ORDER_CUSTOM */
-    ql_gamma_basis basis;     /* for fields of four spins */
+    ql_gamma_basis basis;     /* for fields of four spins; others ignore it */
 } ql_host_layout;
 
 /* ---- Links: [site][mu = x, y, z, t][row][column], held in double ---- */
@@ -92,6 +92,11 @@ QL_API void ql_links_destroy(ql_links *links);
  */
 QL_API ql_status ql_links_import(ql_links *links, const void *host, ql_host_layout layout);
 QL_API ql_status ql_links_export(const ql_links *links, void *host, ql_host_layout layout);
+
+/* Makes the links of "fundamental", "adjoint", "symmetric" or "antisymmetric" fermions from SU(N)
+ * ones, in the bases of docs/conventions.md. */
+QL_API ql_status ql_links_represent(const ql_links *links, const char *representation,
+                                    ql_links **out);
 
 /* ---- Fermion fields: a batch of vectors, each [site][spin][colour] ---- */
 

@@ -27,10 +27,12 @@ QL_API int ql_ranks_own(const ql_ranks *ranks);
 /* For a caller's own work: gives every rank the status and message of the lowest that failed. */
 QL_API ql_status ql_ranks_agree(ql_ranks *ranks, ql_status status);
 
-/* Every rank gets rank 0's bytes; whether any rank's flag is set; the exclusive or of all words. */
+/* Every rank gets rank 0's bytes; whether any rank's flag is set; the exclusive or of all words;
+ * the sums of all values. */
 QL_API ql_status ql_ranks_broadcast(ql_ranks *ranks, void *data, size_t bytes);
 QL_API ql_status ql_ranks_any(ql_ranks *ranks, bool *flag);
 QL_API ql_status ql_ranks_xor(ql_ranks *ranks, uint32_t *words, int count);
+QL_API ql_status ql_ranks_sum(ql_ranks *ranks, double *values, int count);
 
 typedef struct {
     ql_ranks *ranks;     /* must outlive the lattice */

@@ -6,7 +6,7 @@
 
 QL_INLINE ql_colour_vector gather_spin(const ql_gather *gather, int spin)
 {
-    const ql_triple triple = ql_gather_triple(gather, spin);
+    const ql_triple triple = ql_gather_triple(gather, spin, 12);
     const ql_colour_vector v = {{triple.c[0], triple.c[1], triple.c[2]}};
     return v;
 }

@@ -1,6 +1,8 @@
 /* An installation that has been moved, and what happens when its plugins are wrong. */
 #include "tests/support/command.h"
 
+#include <stdlib.h>
+
 #define SOLVE "moved/bin/quarkline solve --gauge u.npy --mass 0.5 --action "
 
 static void install(void)
@@ -17,14 +19,17 @@ Test(install, lists_its_plugins)
 {
     const json_t *plugins =
         json_object_get(SUCCEEDS("moved/bin/quarkline plugins --json").json, "plugins");
-    const char *names[] = {"gauge", "staggered", "wilson"};
-    cr_assert_eq(json_array_size(plugins), 3);
-    for (int i = 0; i < 3; i++) {
+    char *names = strdup(SUCCEEDS("LC_ALL=C ls '%s/plugins'", SOURCE_DIRECTORY).output);
+    size_t i = 0;
+    for (const char *name = strtok(names, "\n"); name; name = strtok(NULL, "\n"), i++) {
         const json_t *plugin = json_array_get(plugins, i);
-        cr_expect_str_eq(text_at(plugin, "name"), names[i]);
+        cr_expect_str_eq(text_at(plugin, "name"), name);
         cr_expect_str_eq(text_at(plugin, "loads"), "true");
         cr_expect(strstr(text_at(plugin, "path"), "/moved/lib/quarkline/"));
     }
+    cr_expect_eq(json_array_size(plugins), i);
+    cr_expect_geq(i, 3);
+    free(names);
 }
 
 Test(install, needs_only_the_plugin_in_use_and_names_a_missing_one)

@@ -12,6 +12,11 @@ typedef struct {
     ql_complex e[QL_COLOURS][QL_COLOURS];
 } ql_matrix;
 
+QL_INLINE int ql_least(int a, int b)
+{
+    return a < b ? a : b;
+}
+
 QL_INLINE ql_complex ql_make(ql_real re, ql_real im)
 {
     const ql_complex z = {re, im};

@@ -12,6 +12,8 @@ enum { QL_LANES = 8, QL_WARP = 32, QL_MAX_BATCH = 12, QL_MAX_SUMS = 3 };
 /* The room that three complex numbers of a vector take. */
 #define QL_TRIPLE_BYTES(precision) ((precision) == QL_HALF ? 16 : 48 >> (precision))
 
+#define QL_TRIPLES(numbers) (((numbers) + 2) / 3)
+
 /* An index within one parity. Byte offsets are computed from it in 64 bits. */
 typedef uint32_t ql_site;
 
@@ -81,6 +83,7 @@ typedef struct {
     char *packed;
     const char *messages[QL_MAX_PEERS];
     int triples, sent_triples, members;
+    int entries; /* of a field of matrices, whose last triple is not filled up; otherwise 0 */
     uint8_t place[QL_MAX_BATCH]; /* each member's, among those present */
 } ql_halo_arguments;
 

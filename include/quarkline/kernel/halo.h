@@ -37,19 +37,37 @@ QL_INLINE void ql_gather_sites(ql_gather *gather, const uint32_t sites[QL_WIDTH]
     }
 }
 
-QL_INLINE ql_triple ql_gather_triple(const ql_gather *gather, int index)
+/* Any three of a site's numbers. */
+QL_INLINE ql_triple ql_gather_numbers(const ql_gather *gather, const int numbers[3])
 {
     ql_triple v;
     QL_UNROLLED (i, 3)
         v.c[i] = ql_zero();
     for (int group = 0; group < (QL_WIDTH > 1 ? gather->count : 1); group++) {
-        const ql_triple part = ql_load_triple(QL_STORED, gather->at[group], index);
         const ql_condition takes = ql_lanes_in(gather->takers[group]);
-        QL_UNROLLED (i, 3)
-            v.c[i] = ql_make(ql_select(takes, ql_shuffle(part.c[i].re, gather->lanes), v.c[i].re),
-                             ql_select(takes, ql_shuffle(part.c[i].im, gather->lanes), v.c[i].im));
+        QL_UNROLLED (i, 3) {
+            const ql_complex part = ql_load_number(QL_STORED, gather->at[group], numbers[i]);
+            v.c[i] = ql_make(ql_select(takes, ql_shuffle(part.re, gather->lanes), v.c[i].re),
+                             ql_select(takes, ql_shuffle(part.im, gather->lanes), v.c[i].im));
+        }
     }
     return v;
+}
+
+/* Where a triple runs past the first `count` numbers, it repeats the last of them. */
+QL_INLINE ql_triple ql_gather_triple(const ql_gather *gather, int index, int count)
+{
+    int numbers[3];
+    QL_UNROLLED (i, 3)
+        numbers[i] = ql_least(3 * index + i, count - 1);
+    return ql_gather_numbers(gather, numbers);
+}
+
+QL_INLINE char *ql_locate_exchanged(const ql_halo_arguments *a, const void *field, ql_site site)
+{
+    return QL_STORED == QL_DOUBLE && a->entries
+               ? ql_locate(QL_DOUBLE, field, a->entries, site)
+               : ql_locate_vector(QL_STORED, field, a->triples, site);
 }
 
 /* A message is a field whose tiles take turns among the members, so a peer's part is one piece. */
@@ -60,7 +78,7 @@ QL_INLINE ql_site ql_message_site(const ql_halo_arguments *a, ql_work work, ql_s
 
 QL_INLINE const char *ql_locate_sent(const ql_halo_arguments *a, ql_work work, uint32_t site)
 {
-    return ql_locate_vector(QL_STORED, a->field.of[work.member], a->triples, site);
+    return ql_locate_exchanged(a, a->field.of[work.member], site);
 }
 
 /* A pack kernel works on slots. This finds their sites, and returns where to write. */

@@ -32,17 +32,27 @@ QL_INLINE char *ql_locate_vector(ql_precision precision, const void *field, int 
     return ql_locate(precision, field, (precision == QL_HALF ? 4 : 3) * triples, site);
 }
 
+QL_INLINE ql_complex ql_load_from_triple(ql_precision precision, const char *at, int index, int i)
+{
+    if (precision != QL_HALF)
+        return ql_load_complex(precision, at, 3 * index + i);
+    return ql_scale(ql_from_float_bits(ql_load_word(at, 4 * index + 3)),
+                    ql_unpack(ql_load_word(at, 4 * index + i)));
+}
+
+/* A site's numbers are counted as spin * colours + colour. */
+QL_INLINE ql_complex ql_load_number(ql_precision precision, const char *at, int number)
+{
+    return precision == QL_HALF
+               ? ql_load_from_triple(precision, at, (int)(number / 3U), (int)(number % 3U))
+               : ql_load_complex(precision, at, number);
+}
+
 QL_INLINE ql_triple ql_load_triple(ql_precision precision, const char *at, int index)
 {
     ql_triple v;
-    if (precision == QL_HALF) {
-        const ql_real scale = ql_from_float_bits(ql_load_word(at, 4 * index + 3));
-        QL_UNROLLED (i, 3)
-            v.c[i] = ql_scale(scale, ql_unpack(ql_load_word(at, 4 * index + i)));
-    } else {
-        QL_UNROLLED (i, 3)
-            v.c[i] = ql_load_complex(precision, at, 3 * index + i);
-    }
+    QL_UNROLLED (i, 3)
+        v.c[i] = ql_load_from_triple(precision, at, index, i);
     return v;
 }
 
@@ -71,16 +81,14 @@ QL_INLINE void ql_store_triple(ql_precision precision, char *at, int index, ql_t
 
 QL_INLINE int ql_triples_for(int spins)
 {
-    return (spins * QL_COLOURS + 2) / 3;
+    return QL_TRIPLES(spins * QL_COLOURS);
 }
 
 QL_INLINE ql_colour_vector ql_load_colours(const char *at, int spin)
 {
     ql_colour_vector v;
-    QL_UNROLLED (i, QL_COLOURS) {
-        const int number = spin * QL_COLOURS + i;
-        v.c[i] = ql_load_triple(QL_STORED, at, number / 3).c[number % 3];
-    }
+    QL_UNROLLED (i, QL_COLOURS)
+        v.c[i] = ql_load_number(QL_STORED, at, spin * QL_COLOURS + i);
     return v;
 }
 

@@ -123,9 +123,12 @@ QL_API int ql_links_colours(const ql_links *links);
 QL_API ql_status ql_links_allocate(ql_lattice *lattice, int colours, ql_links **out);
 
 /* Before a kernel reads neighbours' matrices: fetches those that other ranks hold, for up to four
- * fields that are parts of links. `parities` has a bit for each. Collective. */
+ * fields that are parts of links of 3 colours. `parities` has a bit for each. Collective. */
 QL_API ql_status ql_share_edges(ql_lattice *lattice, const ql_matrices *fields, int count,
                                 unsigned parities);
+
+/* The same for whole links, of any number of colours. */
+QL_API ql_status ql_links_share_edges(const ql_links *links);
 
 /* A second handle to the same matrices, which are copied only if either is written. */
 QL_API ql_status ql_links_share(const ql_links *links, ql_links **out);
