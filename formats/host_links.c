@@ -1,7 +1,6 @@
 #include "formats/host_links.h"
 
 #include "formats/gauge_format.h"
-#include "formats/ranks_sum.h"
 
 #include <float.h>
 #include <math.h>
@@ -97,7 +96,7 @@ ql_status host_links_trace(ql_ranks *ranks, const host_block *links, ql_block bl
     }
     for (int i = 0; i < PIECES; i++)
         sums[0] += pieces[i];
-    QL_TRY(ranks_sum(ranks, sums, 2));
+    QL_TRY(ql_ranks_sum(ranks, sums, 2));
     *out = sums[0] / sums[1];
     return QL_OK;
 }

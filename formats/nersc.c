@@ -3,7 +3,6 @@
 #include "formats/gauge_format.h"
 #include "formats/header_text.h"
 #include "formats/host_links.h"
-#include "formats/ranks_sum.h"
 
 #define BEGIN "BEGIN_HEADER"
 #define END "END_HEADER"
@@ -132,7 +131,7 @@ static ql_status add_up(ql_ranks *ranks, const stored_field *own, uint32_t *out)
     for (size_t row = 0; row < stored_rows(own); row++)
         sum += add_words(stored_row(own, row), row_words, own->swapped);
     double total = sum; /* exact on up to 2^21 ranks */
-    QL_TRY(ranks_sum(ranks, &total, 1));
+    QL_TRY(ql_ranks_sum(ranks, &total, 1));
     *out = (uint32_t)(uint64_t)total;
     return QL_OK;
 }
