@@ -1,4 +1,5 @@
 #include "plugins/gauge/arguments.h"
+#include "plugins/gauge/dynamics.h"
 
 #include <math.h>
 #include <quarkline/plugin/gauge.h>
@@ -122,10 +123,11 @@ static ql_status heat_bath(ql_links *links, ql_heat_bath sweep)
     return ql_wait(lattice);
 }
 
-static const ql_gauge_interface gauge = {plaquette, polyakov_loop, kinetic_energy, reunitarise,
-                                         heat_bath};
+static const ql_gauge_interface gauge = {plaquette,         polyakov_loop, kinetic_energy,
+                                         reunitarise,       heat_bath,     gauge_rescale,
+                                         gauge_loop_traces, gauge_force,   gauge_update};
 static const ql_interface interfaces[] = {{"gauge", &gauge}, {0}};
 
 const ql_plugin quarkline_plugin = {QL_PLUGIN_MAGIC, QL_PLUGIN_ABI, "gauge",
-                                    "heat bath, reunitarisation and gauge measurements",
+                                    "gauge force, link update, heat bath and gauge measurements",
                                     interfaces};

@@ -1,4 +1,5 @@
 /* The staggered actions: each is a way to make the links that the hop crosses. */
+#include "plugins/staggered/force.h"
 #include "plugins/staggered/links.h"
 
 #include <math.h>
@@ -123,10 +124,12 @@ static const ql_interface interfaces[] = {
     {"action/asqtad", &(const ql_action){asqtad_rules, describe_asqtad}},
     {"action/hisq", &(const ql_action){hisq_rules, describe_hisq}},
     {"action/improved-staggered", &(const ql_action){given_rules, describe_given_links}},
-    {"staggered-links", &(const ql_staggered_links_interface){staggered_apply_phases,
-                                                              staggered_smear, staggered_project}},
+    {"staggered-links",
+     &(const ql_staggered_links_interface){staggered_apply_phases, staggered_smear,
+                                           staggered_project, staggered_one_link_force,
+                                           staggered_hisq_force}},
     {0}};
 
 const ql_plugin quarkline_plugin = {
     QL_PLUGIN_MAGIC, QL_PLUGIN_ABI, "staggered",
-    "the one-link, asqtad and HISQ actions, and their link construction", interfaces};
+    "the one-link, asqtad and HISQ actions, with link construction and forces", interfaces};

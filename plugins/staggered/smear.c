@@ -1,129 +1,237 @@
-/* Link smearing and projection. Members are parities.
- *
- * With S_nu(B) the two staples of direction nu round a middle B, the fat link is
+/* With S_nu(B) the two staples of direction nu round a middle B, the fat link of A is
  *     c1 A + sum_nu S_nu(c3 A + sum_rho S_rho(c5 A + c7 S_sigma(A)) + Lepage term)
- * where mu, nu, rho and sigma all differ. The three passes work from the inside out. */
-#include "plugins/staggered/arguments.h"
+ * where mu, nu, rho and sigma all differ. Smearing works from the inside out, and its derivative
+ * from the outside in. */
+#include "plugins/staggered/smear.h"
 
-#include <quarkline/kernel/links.h>
+enum { FORWARD, BACKWARD, WAYS };
 
-QL_INLINE void load_scaled(ql_matrix *out, double factor, const ql_matrices *field, ql_place at)
+/* For the fat links of one direction. */
+typedef struct {
+    product_queue *queue;
+    matrix_field *links;
+    ql_path_weights weights;
+    int mu;
+    matrix_field inner[3]; /* by the place of sigma among the other directions */
+    /* The Lepage term steps twice the same way, so with it each way has a middle of its own. */
+    matrix_field middles[WAYS];
+    int middle_count;
+} smearing;
+
+ql_status check_path_weights(ql_path_weights w)
 {
-    ql_matrix link;
-    ql_load_matrix(&link, field, at);
-    ql_matrix_set_diagonal(out, 0);
-    ql_matrix_add_scaled(out, factor, &link);
+    QL_REQUIRE(
+        isfinite(w.one_link + w.naik + w.three_staple + w.five_staple + w.seven_staple + w.lepage),
+        "a smearing weight is not finite");
+    return QL_OK;
 }
 
-QL_INLINE void smear_inner(const smear_arguments *a, ql_work work, ql_sums *sums)
+static int other_direction(int mu, int place)
 {
-    (void)sums;
-    const ql_place n = ql_place_at(work.site, work.member);
-    const ql_matrices *thin = &a->links[a->mu];
-    for (int sigma = 0; sigma < 4; sigma++) {
-        if (sigma == a->mu)
-            continue;
-        ql_matrix sum;
-        load_scaled(&sum, a->weights.five_staple, thin, n);
-        ql_add_staples(&sum, a->weights.seven_staple, &a->steps, a->links, thin, thin, n, a->mu,
-                       sigma);
-        ql_store_matrix(&a->inner[sigma], n, &sum);
+    return place + (place >= mu);
+}
+
+/* Out along `across` by the first field, along `along` by the second and back by the third. */
+static void add_detour(product_queue *queue, matrix_field *out, double weight,
+                       matrix_field *const fields[3], int along, int across, int way)
+{
+    const int back = QL_BACKWARD + across;
+    const field_factor factors[WAYS][3] = {{{fields[0], false, 0, {0}},
+                                            {fields[1], false, 1, {across}},
+                                            {fields[2], true, 1, {along}}},
+                                           {{fields[0], true, 1, {back}},
+                                            {fields[1], false, 1, {back}},
+                                            {fields[2], false, 2, {back, along}}}};
+    queue_add_product(queue, out, weight, 3, factors[way]);
+}
+
+static void add_staple(const smearing *s, matrix_field *out, double weight, matrix_field *middle,
+                       int nu, int way)
+{
+    add_detour(s->queue, out, weight, (matrix_field *[]){&s->links[nu], middle, &s->links[nu]},
+               s->mu, nu, way);
+}
+
+/* S_nu is its own adjoint, so this also gives the gradient in a middle. */
+static void add_staples(const smearing *s, matrix_field *out, double weight, matrix_field *middle,
+                        int nu)
+{
+    for (int way = 0; way < WAYS; way++)
+        add_staple(s, out, weight, middle, nu, way);
+}
+
+/* Adds the gradient in the two sides of one staple, given the gradient in the staple. */
+static void add_side_gradient(const smearing *s, matrix_field out[4], double weight,
+                              matrix_field *gradient, matrix_field *middle, int nu, int way)
+{
+    matrix_field *const fields[] = {way == FORWARD ? gradient : middle, &s->links[nu],
+                                    way == FORWARD ? middle : gradient};
+    for (int side = 0; side < WAYS; side++)
+        add_detour(s->queue, &out[nu], weight, fields, nu, s->mu, side);
+}
+
+static void begin(smearing *s, product_queue *queue, matrix_field links[4], ql_path_weights weights)
+{
+    *s = (smearing){.queue = queue,
+                    .links = links,
+                    .weights = weights,
+                    .middle_count = weights.lepage != 0 ? WAYS : 1};
+    queue_take(queue, 3, s->inner);
+    queue_take(queue, s->middle_count, s->middles);
+}
+
+static void end(smearing *s)
+{
+    queue_give_back(s->queue, 3, s->inner);
+    queue_give_back(s->queue, s->middle_count, s->middles);
+}
+
+static void make_inner(smearing *s)
+{
+    matrix_field *thin = &s->links[s->mu];
+    for (int place = 0; place < 3; place++) {
+        s->inner[place].is_zero = true;
+        queue_add(s->queue, &s->inner[place], s->weights.five_staple, thin);
+        add_staples(s, &s->inner[place], s->weights.seven_staple, thin,
+                    other_direction(s->mu, place));
     }
 }
-QL_KERNEL(smear_inner, smear_arguments, 0);
 
-/* A Lepage path steps twice the same way, so each way has a middle of its own. */
-QL_INLINE void smear_middle(const smear_arguments *a, ql_work work, ql_sums *sums)
+static void make_middles(smearing *s, int outer)
 {
-    (void)sums;
-    const ql_place n = ql_place_at(work.site, work.member);
-    const ql_matrices *thin = &a->links[a->mu];
-    ql_matrix sum;
-    load_scaled(&sum, a->weights.three_staple, thin, n);
-    for (int rho = 0; rho < 4; rho++) {
-        if (rho == a->mu || rho == a->nu)
-            continue;
-        const ql_matrices *inner = &a->inner[0 + 1 + 2 + 3 - a->mu - a->nu - rho];
-        ql_add_staples(&sum, 1, &a->steps, a->links, inner, inner, n, a->mu, rho);
-    }
-    if (a->weights.lepage == 0) {
-        ql_store_matrix(&a->middle[0], n, &sum);
+    matrix_field *thin = &s->links[s->mu];
+    s->middles[FORWARD].is_zero = s->middles[BACKWARD].is_zero = true;
+    queue_add(s->queue, &s->middles[FORWARD], s->weights.three_staple, thin);
+    for (int place = 0; place < 3; place++)
+        if (place != outer)
+            add_staples(s, &s->middles[FORWARD], 1, &s->inner[3 - outer - place],
+                        other_direction(s->mu, place));
+    if (s->middle_count == 1)
         return;
+    queue_add(s->queue, &s->middles[BACKWARD], 1, &s->middles[FORWARD]);
+    for (int way = BACKWARD; way >= FORWARD; way--)
+        add_staple(s, &s->middles[way], s->weights.lepage, thin, other_direction(s->mu, outer),
+                   way);
+}
+
+void add_fat_links(product_queue *queue, matrix_field fat[4], matrix_field links[4],
+                   ql_path_weights weights)
+{
+    smearing s;
+    begin(&s, queue, links, weights);
+    for (s.mu = 0; s.mu < 4; s.mu++) {
+        make_inner(&s);
+        for (int outer = 0; outer < 3; outer++) {
+            make_middles(&s, outer);
+            for (int way = 0; way < WAYS; way++)
+                add_staple(&s, &fat[s.mu], 1, &s.middles[way % s.middle_count],
+                           other_direction(s.mu, outer), way);
+        }
+        queue_add(queue, &fat[s.mu], weights.one_link, &links[s.mu]);
     }
-    QL_UNROLLED (way, 2) {
-        ql_matrix middle = sum;
-        ql_add_staple(&middle, a->weights.lepage, &a->steps, a->links, thin, n, a->mu, a->nu,
-                      way == 1);
-        ql_store_matrix(&a->middle[way], n, &middle);
+    end(&s);
+}
+
+/* The gradients in the parts of one direction's fat links. */
+typedef struct {
+    matrix_field inner[3], middles[WAYS];
+    matrix_field common; /* in what the two middles have in common */
+} part_gradients;
+
+static void undo_outer_staples(smearing *s, matrix_field out[4], part_gradients *parts,
+                               matrix_field *gradient, int outer)
+{
+    const int nu = other_direction(s->mu, outer);
+    matrix_field *thin = &s->links[s->mu];
+    make_middles(s, outer);
+    parts->middles[FORWARD].is_zero = parts->middles[BACKWARD].is_zero = parts->common.is_zero =
+        true;
+    for (int way = 0; way < WAYS; way++)
+        add_staple(s, s->middle_count == 1 ? &parts->common : &parts->middles[way], 1, gradient, nu,
+                   1 - way);
+    for (int way = 0; way < WAYS; way++)
+        queue_add(s->queue, &parts->common, 1, &parts->middles[way]);
+    for (int way = 0; way < WAYS; way++) {
+        add_side_gradient(s, out, 1, gradient, &s->middles[way % s->middle_count], nu, way);
+        add_side_gradient(s, out, s->weights.lepage, &parts->middles[way], thin, nu, way);
     }
+    for (int way = 0; way < WAYS; way++)
+        add_staple(s, &out[s->mu], s->weights.lepage, &parts->middles[way], nu, 1 - way);
+    queue_add(s->queue, &out[s->mu], s->weights.three_staple, &parts->common);
 }
-QL_KERNEL(smear_middle, smear_arguments, 0);
 
-QL_INLINE void smear_outer(const smear_arguments *a, ql_work work, ql_sums *sums)
+/* Undoes `weight` S_nu(middle), whose gradient is given. */
+static void undo_staples(const smearing *s, matrix_field out[4], matrix_field *middle_gradient,
+                         double weight, matrix_field *gradient, matrix_field *middle, int nu)
 {
-    (void)sums;
-    const ql_place n = ql_place_at(work.site, work.member);
-    ql_matrix sum;
-    load_scaled(&sum, a->first ? a->weights.one_link : 1, a->first ? &a->links[a->mu] : &a->out, n);
-    ql_add_staples(&sum, 1, &a->steps, a->links, &a->middle[0], &a->middle[a->weights.lepage != 0],
-                   n, a->mu, a->nu);
-    ql_store_matrix(&a->out, n, &sum);
+    for (int way = 0; way < WAYS; way++)
+        add_side_gradient(s, out, weight, gradient, middle, nu, way);
+    add_staples(s, middle_gradient, weight, gradient, nu);
 }
-QL_KERNEL(smear_outer, smear_arguments, 0);
 
-QL_INLINE void long_link(const smear_arguments *a, ql_work work, ql_sums *sums)
+void add_fat_gradient(product_queue *queue, matrix_field out[4], matrix_field links[4],
+                      ql_path_weights weights, matrix_field fat_gradient[4])
 {
-    (void)sums;
-    const ql_place n = ql_place_at(work.site, work.member);
-    ql_matrix product;
-    const ql_place last = ql_step(&a->steps, ql_step(&a->steps, n, a->mu), a->mu);
-    load_scaled(&product, a->weights.naik, &a->links[a->mu], last);
-    ql_extend_line(&product, &a->steps, &a->links[a->mu], last, a->mu, 2);
-    ql_store_matrix(&a->out, n, &product);
-}
-QL_KERNEL(long_link, smear_arguments, 0);
-
-/* One step of Newton's iteration for the polar factor, X <- (X + X^-+) / 2, with both terms scaled
- * to a unitary matrix's norm. Only the determinant's phase is needed, so a nearly singular link is
- * no trouble, and neither are equal singular values. Returns the squared change. */
-QL_INLINE ql_real polar_step(ql_matrix *x)
-{
-    ql_matrix adjugate, next;
-    ql_complex determinant = ql_zero();
-    QL_UNROLLED (i, 3) {
-        QL_UNROLLED (j, 3)
-            adjugate.e[i][j] = ql_conj_cofactor(x, i, j);
-        determinant = ql_add_mul(determinant, x->e[i][0], ql_conj(adjugate.e[i][0]));
+    smearing s;
+    part_gradients parts;
+    begin(&s, queue, links, weights);
+    queue_take(queue, 3, parts.inner);
+    queue_take(queue, WAYS, parts.middles);
+    queue_take(queue, 1, &parts.common);
+    for (s.mu = 0; s.mu < 4; s.mu++) {
+        make_inner(&s);
+        for (int outer = 0; outer < 3; outer++) {
+            undo_outer_staples(&s, out, &parts, &fat_gradient[s.mu], outer);
+            for (int place = 0; place < 3; place++)
+                if (place != outer)
+                    undo_staples(&s, out, &parts.inner[3 - outer - place], 1, &parts.common,
+                                 &s.inner[3 - outer - place], other_direction(s.mu, place));
+        }
+        for (int place = 0; place < 3; place++) {
+            undo_staples(&s, out, &out[s.mu], weights.seven_staple, &parts.inner[place],
+                         &links[s.mu], other_direction(s.mu, place));
+            queue_add(queue, &out[s.mu], weights.five_staple, &parts.inner[place]);
+            parts.inner[place].is_zero = true;
+        }
+        queue_add(queue, &out[s.mu], weights.one_link, &fat_gradient[s.mu]);
     }
-    determinant.re = ql_select(ql_add_norm2(ql_splat(0), determinant) > ql_splat(0), determinant.re,
-                               ql_splat(1));
-    const ql_real own = ql_sqrt(ql_splat(0.75) / ql_matrix_dot(x, x));
-    const ql_real inverse = ql_sqrt(ql_splat(0.75) / ql_matrix_dot(&adjugate, &adjugate)) /
-                            ql_sqrt(ql_add_norm2(ql_splat(0), determinant));
-    QL_UNROLLED (i, 3)
-        QL_UNROLLED (j, 3)
-            next.e[i][j] = ql_add_mul(ql_scale(own, x->e[i][j]), ql_scale(inverse, determinant),
-                                      adjugate.e[i][j]);
-    ql_matrix_add_scaled(x, -1, &next);
-    const ql_real change2 = ql_matrix_dot(x, x);
-    *x = next;
-    return change2;
+    queue_give_back(queue, 3, parts.inner);
+    queue_give_back(queue, WAYS, parts.middles);
+    queue_give_back(queue, 1, &parts.common);
+    end(&s);
 }
 
-/* Sum: the number of links that have no projection. */
-QL_INLINE void project(const smear_arguments *a, ql_work work, ql_sums *sums)
+void add_long_links(product_queue *queue, matrix_field lines[4], matrix_field links[4],
+                    double weight)
 {
-    enum { MOST_STEPS = 30 };
-    const ql_real settled2 = ql_splat(1e-17); /* convergence is quadratic */
-    const ql_place n = ql_place_at(work.site, work.member);
     for (int mu = 0; mu < 4; mu++) {
-        ql_matrix x;
-        ql_load_matrix(&x, &a->links[mu], n);
-        ql_real change2 = ql_splat(1);
-        for (int step = 0; step < MOST_STEPS && ql_any(change2 > settled2); step++)
-            change2 = polar_step(&x);
-        sums->value[0] += ql_select(change2 <= settled2, ql_splat(0), ql_splat(1));
-        ql_store_matrix(&a->links[mu], n, &x);
+        matrix_field *a = &links[mu];
+        queue_add_product(
+            queue, &lines[mu], weight, 3,
+            (field_factor[]){{a, false, 0, {0}}, {a, false, 1, {mu}}, {a, false, 2, {mu, mu}}});
     }
 }
-QL_KERNEL(project, smear_arguments, 1);
+
+/* A link is the first, second or third of a line. No ghost lies two steps back, so the gradient is
+ * first carried one step forward, as K(x) = A(x - mu)^+ G(x - mu). */
+void add_long_gradient(product_queue *queue, matrix_field out[4], matrix_field links[4],
+                       matrix_field long_gradient[4])
+{
+    matrix_field carried[4];
+    queue_take(queue, 4, carried);
+    for (int mu = 0; mu < 4; mu++)
+        queue_add_product(queue, &carried[mu], 1, 2,
+                          (field_factor[]){{&links[mu], true, 1, {QL_BACKWARD + mu}},
+                                           {&long_gradient[mu], false, 1, {QL_BACKWARD + mu}}});
+    for (int mu = 0; mu < 4; mu++) {
+        const field_factor before = {&links[mu], true, 1, {QL_BACKWARD + mu}};
+        const field_factor next = {&links[mu], true, 1, {mu}},
+                           last = {&links[mu], true, 2, {mu, mu}};
+        queue_add_product(queue, &out[mu], 1, 2,
+                          (field_factor[]){before, {&carried[mu], false, 1, {QL_BACKWARD + mu}}});
+        queue_add_product(queue, &out[mu], 1, 2, (field_factor[]){{.field = &carried[mu]}, next});
+        queue_add_product(queue, &out[mu], 1, 3,
+                          (field_factor[]){{.field = &long_gradient[mu]}, last, next});
+    }
+    queue_give_back(queue, 4, carried);
+}

@@ -52,9 +52,13 @@ Test(staggered, projection_handles_degenerate_and_nearly_singular_links)
 {
     const struct {
         double singular_values[3], tolerance;
-    } cases[] = {{{1, 1, 1}, 1e-15},       {{2, 2, 0.5}, 2e-15},
-                 {{3e8, 2e8, 1e8}, 2e-15}, {{1, 0.5, 1e-6}, 1e-9},
-                 {{1, 1e-3, 1e-4}, 1e-10}, {{1, 1 + 1e-9, 1 - 1e-9}, 1e-15}};
+    } cases[] = {{{1, 1, 1}, 1e-15},
+                 {{2, 2, 0.5}, 2e-15},
+                 {{3e8, 2e8, 1e8}, 2e-15},
+                 {{1, 0.5, 1e-6}, 1e-9},
+                 {{1, 1e-3, 1e-4}, 1e-11},
+                 {{1, 1e-6, 1e-6}, 1e-9},
+                 {{1, 1 + 1e-9, 1 - 1e-9}, 1e-15}};
     ql_lattice *lattice = make_lattice(shape);
     for (size_t i = 0; i < sizeof cases / sizeof cases[0]; i++) {
         matrix *v = random_links(shape, 3), *w = random_links(shape, 3), s = {0};

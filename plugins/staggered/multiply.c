@@ -1,0 +1,75 @@
+/* Sums of products of matrix fields, which is all that smearing and its derivative need. Members
+ * are parities. */
+#include "plugins/staggered/arguments.h"
+
+#include <quarkline/kernel/matrices.h>
+
+QL_INLINE ql_factor find_factor(const ql_steps *steps, const product_factor *factor, ql_place n)
+{
+    for (int i = 0; i < factor->steps; i++)
+        n = ql_step(steps, n, factor->legs[i]);
+    return ql_factor_at(&factor->field, n, factor->adjoint);
+}
+
+QL_INLINE void add_term(ql_matrix *sum, const ql_steps *steps, const product_term *term, ql_place n)
+{
+    ql_matrix product;
+    const ql_factor last = find_factor(steps, &term->factors[term->count - 1], n);
+    ql_take_factor(&product, false, term->weight, last);
+    unsigned mask = last.mask;
+    if (term->count == 1) {
+        ql_matrix_permute(&product, mask);
+        ql_matrix_add_scaled(sum, 1, &product);
+        return;
+    }
+    if (term->count == 3) {
+        ql_factor_times(&product, false, find_factor(steps, &term->factors[1], n), &product, mask);
+        mask = 0;
+    }
+    ql_factor_times(sum, true, find_factor(steps, &term->factors[0], n), &product, mask);
+}
+
+QL_INLINE void sum_products(const product_arguments *a, ql_work work, ql_sums *sums)
+{
+    (void)sums;
+    const ql_place n = ql_place_at(work.site, work.member);
+    ql_matrix sum;
+    ql_matrix_set_diagonal(&sum, 0);
+    for (const product_term *term = a->terms; term < a->terms + a->count; term++) {
+        if (term->loads)
+            ql_load_matrix(&sum, &term->out, n);
+        if (term->clears)
+            ql_matrix_set_diagonal(&sum, 0);
+        if (term->count)
+            add_term(&sum, &a->steps, term, n);
+        if (term->stores)
+            ql_store_matrix(&term->out, n, &sum);
+    }
+}
+QL_KERNEL(sum_products, product_arguments, 0);
+
+QL_INLINE void vectors_to_columns(const column_arguments *a, ql_work work, ql_sums *sums)
+{
+    (void)sums;
+    const int parity = work.member;
+    for (int k = 0; k < (a->count + 2) / 3 * 3; k++) {
+        char *matrix = ql_locate_matrix(&a->out[k / 3], ql_place_at(work.site, parity));
+        ql_triple v = {{ql_zero(), ql_zero(), ql_zero()}};
+        if (k < a->count)
+            v = ql_triple_scale(
+                ql_splat(a->weights[parity][k]),
+                ql_load_triple(QL_DOUBLE,
+                               ql_locate_vector(QL_DOUBLE, a->vectors[parity].of[k], 1, work.site),
+                               0));
+        QL_UNROLLED (i, 3)
+            ql_store_complex(QL_DOUBLE, matrix, 3 * i + k % 3, v.c[i], false);
+    }
+}
+QL_KERNEL(vectors_to_columns, column_arguments, 0);
+
+QL_INLINE void staggered_kick(const ql_kick_arguments *a, ql_work work, ql_sums *sums)
+{
+    (void)sums;
+    ql_kick(a, ql_place_at(work.site, work.member));
+}
+QL_KERNEL(staggered_kick, ql_kick_arguments, 0);
