@@ -1,83 +1,170 @@
-/* Measurements on the links and momenta inside MILC's site structures. */
-#include "interfaces/milc/session.h"
+/* Measurements and molecular dynamics on the links and momenta inside MILC's site structures. */
+#include "interfaces/milc/fields.h"
 
-#include <complex.h>
+#include <math.h>
 #include <quarkline/gauge.h>
-#include <quarkline/staggered.h>
+#include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
-static ql_links *import_links(const milc_session *session, const void *host, ql_host_layout layout)
+static ql_links *site_links(const milc_session *session, int host_precision,
+                            const QudaMILCSiteArg_t *site, bool remove_phases)
 {
-    ql_links *links = NULL;
-    milc_check(ql_links_create(session->lattice, 3, &links));
-    milc_check(ql_links_import(links, host, layout));
+    const milc_array array = milc_site_links(host_precision, site);
+    ql_links *links = milc_import_links(session, array.data, array.layout);
+    if (remove_phases)
+        milc_toggle_phases(links);
     return links;
 }
 
-static ql_links *bare_links(const milc_session *session, int host_precision,
-                            const QudaMILCSiteArg_t *site, bool phased)
+static void measure_plaquette(const ql_links *links, double plaquette[3])
 {
-    ql_host_layout layout = milc_layout(host_precision);
-    layout.site_stride = site->size;
-    ql_links *links = import_links(session, (const char *)site->site + site->link_offset, layout);
-    if (phased)
-        milc_check(ql_staggered_apply_phases(links, "milc", (double[]){0, 0, 0, -1}));
-    return links;
-}
-
-void qudaPlaquettePhased(int host_precision, double plaquette[3], QudaMILCSiteArg_t *site,
-                         int phased)
-{
-    ql_links *links = bare_links(milc_enter(__func__), host_precision, site, phased);
     ql_plaquette result;
     milc_check(ql_gauge_plaquette(links, &result));
-    ql_links_destroy(links);
     plaquette[0] = result.all;
     plaquette[1] = result.spatial;
     plaquette[2] = result.temporal;
 }
 
+static void measure_loops(const ql_links *links, double *traces, int *const *paths,
+                          const int *lengths, const double *coefficients, int count, double factor)
+{
+    ql_loop *loops = milc_allocate(count > 0 ? count : 1, sizeof *loops);
+    for (int i = 0; i < count; i++) {
+        loops[i] = (ql_loop){.weight = factor * coefficients[i], .length = lengths[i]};
+        for (int k = 0; k < lengths[i] && k < QL_MAX_LOOP_LENGTH; k++) {
+            const int step = paths[i][k];
+            if (step < 0 || step > 7)
+                milc_fail("step %d of path %d is %d; it must be 0 to 7", k, i, step);
+            loops[i].steps[k] = (int8_t)(step < 4 ? step + 1 : step - 8);
+        }
+    }
+    milc_check(ql_gauge_loop_traces(links, count, loops, traces));
+    free(loops);
+}
+
+void qudaPlaquettePhased(int host_precision, double plaquette[3], QudaMILCSiteArg_t *site,
+                         int phased)
+{
+    ql_links *links = site_links(milc_enter(__func__), host_precision, site, phased);
+    measure_plaquette(links, plaquette);
+    ql_links_destroy(links);
+}
+
 void qudaPolyakovLoopPhased(int host_precision, double trace[2], int direction,
                             QudaMILCSiteArg_t *site, int phased)
 {
-    ql_links *links = bare_links(milc_enter(__func__), host_precision, site, phased);
+    ql_links *links = site_links(milc_enter(__func__), host_precision, site, phased);
     milc_check(ql_gauge_polyakov_loop(links, direction, trace));
     ql_links_destroy(links);
 }
 
-/* MILC keeps an anti-Hermitian matrix as m01, m02, m12, the imaginary diagonal and one pad. */
-static void expand_momentum(double complex matrix[3][3], const void *site_momenta, int mu,
-                            ql_precision precision)
+void qudaGaugeLoopTracePhased(int host_precision, double *traces, int **paths, int *lengths,
+                              double *coefficients, int count, int longest, double factor,
+                              QudaMILCSiteArg_t *site, int phased)
 {
-    double packed[9];
-    for (int k = 0; k < 9; k++)
-        packed[k] = precision == QL_DOUBLE ? ((const double *)site_momenta)[10 * mu + k]
-                                           : ((const float *)site_momenta)[10 * mu + k];
-    const double *next = packed;
-    for (int i = 0; i < 3; i++) {
-        matrix[i][i] = I * packed[6 + i];
-        for (int j = i + 1; j < 3; j++, next += 2) {
-            matrix[i][j] = next[0] + I * next[1];
-            matrix[j][i] = -conj(matrix[i][j]);
-        }
-    }
+    (void)longest;
+    ql_links *links = site_links(milc_enter(__func__), host_precision, site, phased);
+    measure_loops(links, traces, paths, lengths, coefficients, count, factor);
+    ql_links_destroy(links);
+}
+
+void qudaGaugeMeasurementsPhased(int host_precision, double plaquette[3], double polyakov_loop[2],
+                                 int direction, double *traces, int **paths, int *lengths,
+                                 double *coefficients, int count, int longest, double factor,
+                                 QudaMILCSiteArg_t *site, int phased)
+{
+    (void)longest;
+    ql_links *links = site_links(milc_enter(__func__), host_precision, site, phased);
+    measure_plaquette(links, plaquette);
+    milc_check(ql_gauge_polyakov_loop(links, direction, polyakov_loop));
+    measure_loops(links, traces, paths, lengths, coefficients, count, factor);
+    ql_links_destroy(links);
 }
 
 double qudaMomAction(int host_precision, QudaMILCSiteArg_t *site)
 {
     const milc_session *session = milc_enter(__func__);
-    const ql_precision precision = milc_layout(host_precision).precision;
-    double complex(*matrices)[4][3][3] = milc_allocate(session->volume, sizeof *matrices);
-#pragma omp parallel for schedule(static) num_threads(ql_lattice_threads(session->lattice))
-    for (size_t i = 0; i < session->volume; i++)
-        for (int mu = 0; mu < 4; mu++)
-            expand_momentum(matrices[i][mu],
-                            (const char *)site->site + i * site->size + site->mom_offset, mu,
-                            precision);
-    ql_links *momenta = import_links(session, matrices, milc_layout(2));
-    free(matrices);
+    ql_links *momenta = milc_import_momenta(session, milc_site_momenta(host_precision, site));
     double energy = 0;
     milc_check(ql_gauge_kinetic_energy(momenta, &energy));
     ql_links_destroy(momenta);
     return energy - 4 * 4 * (double)session->volume * ql_ranks_count(session->ranks);
+}
+
+void qudaMomLoad(int host_precision, QudaMILCSiteArg_t *site)
+{
+    (void)host_precision;
+    (void)site;
+}
+
+void qudaMomSave(int host_precision, QudaMILCSiteArg_t *site)
+{
+    (void)host_precision;
+    (void)site;
+}
+
+void qudaGaugeForcePhased(int host_precision, int kinds, double *coefficients, double eb3,
+                          QudaMILCSiteArg_t *site, int phased)
+{
+    const milc_session *session = milc_enter(__func__);
+    if (kinds < 1 || kinds > 3)
+        milc_fail("there are %d kinds of loop; there must be 1, 2 or 3", kinds);
+    /* Phases give each plaquette that a loop encloses a factor -1, and the kinds enclose 1, 2, 3.
+     */
+    double weights[3];
+    for (int kind = 0; kind < kinds; kind++)
+        weights[kind] = phased && kind != 1 ? -coefficients[kind] : coefficients[kind];
+    ql_loop loops[QL_SYMANZIK_LOOPS];
+    const int count = ql_gauge_symanzik_loops(kinds, weights, loops);
+    ql_links *links = site_links(session, host_precision, site, false);
+    ql_links *force = milc_zero_momenta(session);
+    milc_check(ql_gauge_force(force, links, count, loops, eb3));
+    milc_add_momenta(session, force, milc_site_momenta(host_precision, site));
+    ql_links_destroy(force);
+    ql_links_destroy(links);
+}
+
+void qudaUpdateUPhasedPipeline(int host_precision, double dt, QudaMILCSiteArg_t *site, int phased,
+                               int pipeline)
+{
+    (void)phased; /* signs commute with the update */
+    (void)pipeline;
+    const milc_session *session = milc_enter(__func__);
+    const milc_array array = milc_site_links(host_precision, site);
+    ql_links *links = milc_import_links(session, array.data, array.layout);
+    ql_links *momenta = milc_import_momenta(session, milc_site_momenta(host_precision, site));
+    milc_check(ql_gauge_update(links, momenta, dt, QL_EXPONENTIAL_ORDER_8));
+    milc_check(ql_links_export(links, array.data, array.layout));
+    ql_links_destroy(momenta);
+    ql_links_destroy(links);
+}
+
+void qudaUnitarizeSU3Phased(int host_precision, double tolerance, QudaMILCSiteArg_t *site,
+                            int phased)
+{
+    const milc_session *session = milc_enter(__func__);
+    const milc_array array = milc_site_links(host_precision, site);
+    ql_links *links = site_links(session, host_precision, site, phased);
+    milc_check(ql_gauge_reunitarise(links));
+    if (phased)
+        milc_toggle_phases(links);
+    const size_t bytes = 72 * milc_real_bytes(array.layout);
+    char *fresh = milc_allocate(session->volume, bytes);
+    milc_check(ql_links_export(links, fresh, milc_layout(host_precision)));
+    ql_links_destroy(links);
+    double largest = 0;
+    for (size_t i = 0; i < session->volume; i++) {
+        char *old = array.data + i * array.layout.site_stride;
+        for (int k = 0; k < 72; k++) {
+            const double change = fabs(milc_real(fresh + i * bytes, array.layout.precision, k) -
+                                       milc_real(old, array.layout.precision, k));
+            largest = change > largest ? change : largest;
+        }
+        memcpy(old, fresh + i * bytes, bytes);
+    }
+    free(fresh);
+    if (largest > tolerance)
+        printf("Quarkline: %s: WARNING: a link on rank %d was %.1e from SU(3), beyond %.1e\n",
+               session->call, ql_ranks_own(session->ranks), largest, tolerance);
 }

@@ -1,6 +1,6 @@
 #include "interfaces/milc/link_cache.h"
 
-#include <xxhash.h>
+#include "interfaces/milc/fields.h"
 
 static ql_operator *cached;
 static XXH128_hash_t cached_key;
@@ -26,19 +26,25 @@ static XXH128_hash_t key_of(const void *const arrays[2], size_t bytes, int threa
     return XXH3_128bits(hashes, sizeof hashes);
 }
 
+bool milc_contents_changed(const milc_session *session, ql_host_layout layout, XXH128_hash_t *key,
+                           const void *const arrays[2])
+{
+    const XXH128_hash_t old = *key;
+    *key = key_of(arrays, session->volume * 4 * 18 * milc_real_bytes(layout),
+                  ql_lattice_threads(session->lattice));
+    /* A twist changes the links of only some ranks. */
+    bool changed = !XXH128_isEqual(*key, old);
+    milc_check(ql_ranks_any(session->ranks, &changed));
+    return changed;
+}
+
 ql_operator *milc_operator(const milc_session *session, ql_host_layout layout, const void *fat,
                            const void *long_links)
 {
     if (!fat)
         milc_fail("the fat links are NULL");
     const void *const arrays[2] = {fat, long_links};
-    const size_t real_bytes = layout.precision == QL_DOUBLE ? sizeof(double) : sizeof(float);
-    const XXH128_hash_t key =
-        key_of(arrays, session->volume * 4 * 18 * real_bytes, ql_lattice_threads(session->lattice));
-    /* A twist changes the links of only some ranks. */
-    bool changed = !cached || !XXH128_isEqual(key, cached_key);
-    milc_check(ql_ranks_any(session->ranks, &changed));
-    if (!changed)
+    if (!milc_contents_changed(session, layout, &cached_key, arrays) && cached)
         return cached;
     forget_links();
     milc_at_finalize(forget_links);
@@ -46,12 +52,10 @@ ql_operator *milc_operator(const milc_session *session, ql_host_layout layout, c
     ql_links *links[2] = {NULL, NULL};
     ql_setting settings[3] = {0};
     for (int i = 0; i < 2 && arrays[i]; i++) {
-        milc_check(ql_links_create(session->lattice, 3, &links[i]));
-        milc_check(ql_links_import(links[i], arrays[i], layout));
+        links[i] = milc_import_links(session, arrays[i], layout);
         settings[i] = (ql_setting){.name = names[i], .links = links[i]};
     }
     milc_check(ql_operator_create(session->lattice, "improved-staggered", settings, &cached));
-    cached_key = key;
     ql_links_destroy(links[0]);
     ql_links_destroy(links[1]);
     return cached;

@@ -59,6 +59,31 @@ ql_host_layout milc_layout(int host_precision)
                             .order = QL_ORDER_EVEN_ODD};
 }
 
+size_t milc_real_bytes(ql_host_layout layout)
+{
+    return layout.precision == QL_DOUBLE ? sizeof(double) : sizeof(float);
+}
+
+ql_solver_options milc_solver_options(int solve_precision, QudaInvertArgs_t args)
+{
+    ql_solver_options options = {.max_iterations = args.max_iter, .use_guess = true};
+    if (args.mixed_precision < 2)
+        options.inner_precision =
+            args.mixed_precision == 1 || solve_precision == 1 ? QL_INNER_SINGLE : QL_INNER_DOUBLE;
+    return options;
+}
+
+void milc_report_solve(const milc_session *on, const char *parameter, double value,
+                       const ql_solve_result *result, double *residual, double *fermilab_residual)
+{
+    *residual = result->residual.l2;
+    *fermilab_residual = result->residual.fermilab;
+    if ((!result->converged || on->verbosity >= QUDA_VERBOSE) && ql_ranks_own(on->ranks) == 0)
+        printf("Quarkline: %s: %s %g %s after %d iterations: residual %.3e, Fermilab %.3e\n",
+               on->call, parameter, value, result->converged ? "converged" : "NOT CONVERGED",
+               result->iterations, *residual, *fermilab_residual);
+}
+
 void qudaSetMPICommHandle(void *communicator)
 {
     given_communicator = communicator;

@@ -25,5 +25,14 @@ void *milc_allocate(size_t count, size_t size);
 void milc_at_finalize(void (*release)(void));
 
 ql_host_layout milc_layout(int host_precision);
+size_t milc_real_bytes(ql_host_layout layout);
+
+/* With use_guess set. */
+ql_solver_options milc_solver_options(int solve_precision, QudaInvertArgs_t args);
+
+/* Hands a solve's residuals to MILC, which does not check every solve, so one that falls short is
+ * always mentioned. `parameter` and `value` say which solve it was. */
+void milc_report_solve(const milc_session *on, const char *parameter, double value,
+                       const ql_solve_result *result, double *residual, double *fermilab_residual);
 
 #endif

@@ -38,10 +38,7 @@ static void make_fields(staggered_call *call, ql_sites in_sites, const void *in,
 
 static void make_solver(staggered_call *call, int solve_precision, QudaInvertArgs_t args)
 {
-    ql_solver_options options = {.max_iterations = args.max_iter, .use_guess = true};
-    if (args.mixed_precision < 2)
-        options.inner_precision =
-            args.mixed_precision == 1 || solve_precision == 1 ? QL_INNER_SINGLE : QL_INNER_DOUBLE;
+    const ql_solver_options options = milc_solver_options(solve_precision, args);
     milc_check(ql_solver_create(call->op, &options, &call->solver));
 }
 
@@ -55,19 +52,6 @@ static void finish(staggered_call *call, int outputs, void *const *out)
     ql_solver_destroy(call->solver);
     ql_field_destroy(call->in);
     ql_field_destroy(call->out);
-}
-
-/* MILC does not check every solve, so one that falls short is always mentioned. */
-static void report(const milc_session *session, double offset, const ql_solve_result *result,
-                   double *residual, double *fermilab_residual)
-{
-    *residual = result->residual.l2;
-    *fermilab_residual = result->residual.fermilab;
-    if ((!result->converged || session->verbosity >= QUDA_VERBOSE) &&
-        ql_ranks_own(session->ranks) == 0)
-        printf("Quarkline: %s: offset %g %s after %d iterations: residual %.3e, Fermilab %.3e\n",
-               session->call, offset, result->converged ? "converged" : "NOT CONVERGED",
-               result->iterations, *residual, *fermilab_residual);
 }
 
 void qudaDslash(int host_precision, int solve_precision, QudaInvertArgs_t args, const void *fat,
@@ -94,7 +78,8 @@ void qudaInvert(int host_precision, int solve_precision, double mass, QudaInvert
     ql_solve_result result;
     milc_check(ql_solve_schur(call.solver, call.parity, call.out, call.in,
                               (ql_residual){tolerance, fermilab_tolerance}, &result));
-    report(call.session, 4 * mass * mass, &result, residual, fermilab_residual);
+    milc_report_solve(call.session, "offset", 4 * mass * mass, &result, residual,
+                      fermilab_residual);
     *iterations = result.iterations;
     finish(&call, 1, &solution);
 }
@@ -116,7 +101,8 @@ void qudaMultishiftInvert(int host_precision, int solve_precision, int count, do
                                results));
     *iterations = 0;
     for (int i = 0; i < count; i++) {
-        report(call.session, offsets[i], &results[i], &residuals[i], &fermilab_residuals[i]);
+        milc_report_solve(call.session, "offset", offsets[i], &results[i], &residuals[i],
+                          &fermilab_residuals[i]);
         if (results[i].iterations > *iterations)
             *iterations = results[i].iterations;
     }

@@ -34,7 +34,7 @@ ql_status path_walker_open(const ql_links *links, path_walker *walker)
     *walker = (path_walker){.pool.lattice = lattice, .split = ql_split_directions(lattice)};
     ql_links_read(links, walker->links);
     QL_TRY(ql_lattice_steps(lattice, 1, &walker->steps));
-    return ql_share_edges(lattice, walker->links, 4, QL_BOTH_PARITIES);
+    return ql_links_share_edges(links);
 }
 
 static displacement stepped(displacement from, int leg)

@@ -2,8 +2,8 @@
 #include "plugins/gauge/dynamics.h"
 
 #include <math.h>
+#include <quarkline/plugin/forces.h>
 #include <quarkline/plugin/gauge.h>
-#include <quarkline/plugin/su3.h>
 
 static ql_status arguments_for(const ql_links *links, int mu, gauge_arguments *out)
 {
@@ -22,17 +22,10 @@ static ql_status sum_over_sites(const ql_links *links, const char *kernel, doubl
     return ql_wait(ql_links_lattice(links));
 }
 
-static ql_status share_edges(const ql_links *links)
-{
-    ql_matrices along[4];
-    ql_links_read(links, along);
-    return ql_share_edges(ql_links_lattice(links), along, 4, QL_BOTH_PARITIES);
-}
-
 static ql_status plaquette(const ql_links *links, ql_plaquette *out)
 {
     double sums[QL_MAX_SUMS];
-    QL_TRY(share_edges(links));
+    QL_TRY(ql_links_share_edges(links));
     QL_TRY(sum_over_sites(links, "plaquette", sums));
     const double terms = 3 * ql_links_colours(links) * ql_lattice_volume(ql_links_lattice(links));
     *out = (ql_plaquette){(sums[0] + sums[1]) / (2 * terms), sums[0] / terms, sums[1] / terms};
@@ -51,7 +44,10 @@ static ql_status wind_lines(const ql_links *links, int mu, ql_links *work, doubl
     arguments.line = arguments.links[mu];
     for (int length = 1; length < arguments.lattice.extents[mu]; length++) {
         arguments.longer_line = spare[length % 2];
-        QL_TRY(ql_share_edges(lattice, &arguments.line, 1, QL_BOTH_PARITIES));
+        if (ql_split_directions(lattice) >> mu & 1)
+            QL_TRY(arguments.colours == 3
+                       ? ql_share_edges(lattice, &arguments.line, 1, QL_BOTH_PARITIES)
+                       : ql_links_share_edges(length == 1 ? links : work));
         ql_run_on_links(lattice, QL_OWN_KERNELS, "lengthen_lines", &arguments, sums);
         arguments.line = arguments.longer_line;
     }
@@ -112,7 +108,7 @@ static ql_status heat_bath(ql_links *links, ql_heat_bath sweep)
                sweep.over_relaxations);
     /* Refuses links that no update could handle, and clears the last sweep's rounding errors. */
     QL_TRY(reunitarise(links));
-    QL_TRY(share_edges(links));
+    QL_TRY(ql_links_share_edges(links));
     gauge_arguments arguments;
     QL_TRY(arguments_for(links, 0, &arguments));
     arguments.sweep = sweep;

@@ -34,7 +34,7 @@ static number mean_trace_of(int colours, const number *links, int length, const 
 Test(gauge, measurements_take_any_number_of_colours)
 {
     ql_lattice *lattice = make_lattice(shape);
-    for (int colours = 3; colours <= 8; colours += 1 + colours / 5 * 2) {
+    for (int colours = 1; colours <= 8; colours += 1 + colours / 5 * 2) {
         const size_t length = 4UL * volume_of(shape) * colours * colours;
         const number *host = random_numbers(length);
         ql_links *links = NULL;
