@@ -4,9 +4,11 @@
 #include <math.h>
 #include <quarkline/plugin/covariant.h>
 
-static ql_status load(const ql_covariant_interface **covariant)
+/* The work may send no message, so the ranks vote now, before any of them changes a field. */
+static ql_status load(ql_lattice *lattice, const ql_covariant_interface **covariant)
 {
-    return ql_plugin_interface("covariant", "covariant", (const void **)covariant);
+    QL_TRY(ql_plugin_interface("covariant", "covariant", (const void **)covariant));
+    return ql_ranks_vote(lattice->ranks);
 }
 
 /* `links` may be NULL. */
@@ -61,7 +63,7 @@ static ql_status shift(const ql_links *links, ql_leg_weights weights, ql_field *
         QL_EXPECT_SAME(in->lattice->ranks, weights.forward[mu], weights.backward[mu]);
     }
     const ql_covariant_interface *covariant = NULL;
-    QL_TRY(load(&covariant));
+    QL_TRY(load(in->lattice, &covariant));
     return covariant->shift(links, weights, out, in);
 }
 
@@ -86,7 +88,7 @@ static ql_status smear(const ql_links *links, ql_gaussian_smearing smearing, ql_
     QL_EXPECT_SAME(field->lattice->ranks, smearing.width, smearing.steps, smearing.two_link,
                    smearing.one_slice ? smearing.slice : -1);
     const ql_covariant_interface *covariant = NULL;
-    QL_TRY(load(&covariant));
+    QL_TRY(load(field->lattice, &covariant));
     return covariant->smear(links, smearing, field);
 }
 
@@ -110,7 +112,7 @@ static ql_status spin_taste(const ql_links *links, ql_spin_taste gammas, ql_fiel
     QL_EXPECT_SAME(in->lattice->ranks, gammas.spin, gammas.taste, gammas.origin[0],
                    gammas.origin[1], gammas.origin[2], gammas.origin[3]);
     const ql_covariant_interface *covariant = NULL;
-    QL_TRY(load(&covariant));
+    QL_TRY(load(in->lattice, &covariant));
     return covariant->spin_taste(links, gammas, out, in);
 }
 

@@ -2,28 +2,41 @@
 
 #include <quarkline/plugin/neighbours.h>
 
-ql_status covariant_begin(covariant_job *job, const ql_links *links, unsigned directions,
+/* Only a backward leg out of the block crosses another rank's link. */
+static ql_status share_links(const covariant_job *job, const ql_links *links, unsigned backward)
+{
+    ql_matrices shared[4];
+    int count = 0;
+    for (int mu = 0; mu < 4; mu++)
+        if ((backward & job->split) >> mu & 1)
+            shared[count++] = job->arguments.links[mu];
+    if (count == 0)
+        return QL_OK;
+    return job->shape.colours == 3 ? ql_share_edges(job->lattice, shared, count, QL_BOTH_PARITIES)
+                                   : ql_links_share_edges(links);
+}
+
+ql_status covariant_begin(covariant_job *job, const ql_links *links, unsigned backward,
                           const ql_field *field)
 {
     job->lattice = ql_field_lattice(field);
     job->shape = ql_field_get_shape(field);
-    job->triples = (job->shape.spins * job->shape.colours + 2) / 3;
+    job->triples = QL_TRIPLES(job->shape.spins * job->shape.colours);
     covariant_arguments *arguments = &job->arguments;
     *arguments = (covariant_arguments){.lattice = ql_lattice_coordinates(job->lattice),
                                        .precision = job->shape.precision,
                                        .spins = job->shape.spins,
                                        .colours = job->shape.colours,
                                        .everywhere = true};
-    if (!directions)
+    for (int mu = 0; mu < 4; mu++)
+        job->split |=
+            (unsigned)(arguments->lattice.block_extents[mu] != arguments->lattice.extents[mu])
+            << mu;
+    if (!links)
         return QL_OK;
     ql_links_read(links, arguments->links);
-    ql_matrices shared[4];
-    int count = 0;
-    for (int mu = 0; mu < 4; mu++)
-        if (directions >> mu & 1)
-            shared[count++] = arguments->links[mu];
     QL_TRY(ql_lattice_steps(job->lattice, 1, &arguments->steps));
-    return ql_share_edges(job->lattice, shared, count, QL_BOTH_PARITIES);
+    return share_links(job, links, backward);
 }
 
 ql_status covariant_end(covariant_job *job, ql_status status)
@@ -77,21 +90,21 @@ static ql_launch launch_of(const covariant_job *job, const char *kernel,
                        .share_links = true};
 }
 
-void covariant_run(const covariant_job *job, const char *kernel,
-                   const covariant_arguments *arguments)
-{
-    const ql_launch launch = launch_of(job, kernel, arguments);
-    ql_run(job->lattice, &launch);
-}
-
 ql_status covariant_run_across(const covariant_job *job, const char *kernel,
                                covariant_arguments *arguments, const ql_vectors *across,
                                int triples)
 {
     const ql_launch launch = launch_of(job, kernel, arguments);
-    arguments->across =
-        (ql_neighbours){.vectors = *across, .parity = 1 - arguments->parity, .triples = triples};
-    return ql_run_on_neighbours(job->lattice, &launch, &arguments->across, job->shape.precision);
+    arguments->across = (ql_neighbours){.vectors = *across,
+                                        .parity = 1 - arguments->parity,
+                                        .triples = triples,
+                                        .first_ghost = UINT32_MAX};
+    for (int leg = 0; leg < QL_LEGS; leg++)
+        if (arguments->weights[leg] != 0 && job->split >> leg % QL_BACKWARD & 1)
+            return ql_run_on_neighbours(job->lattice, &launch, &arguments->across,
+                                        job->shape.precision);
+    ql_run(job->lattice, &launch);
+    return QL_OK;
 }
 
 static covariant_arguments arguments_for(const covariant_job *job, int parity,
@@ -115,10 +128,6 @@ ql_status covariant_shift_batch(const covariant_job *job, int parity, const cova
         arguments.weights[mu] = weights.forward[mu];
         arguments.weights[QL_BACKWARD + mu] = weights.backward[mu];
     }
-    if (arguments.doubled == COVARIANT_SPACE) {
-        covariant_run(job, "covariant_sum", &arguments);
-        return QL_OK;
-    }
     return covariant_run_across(job, "covariant_sum", &arguments, &in->on[1 - parity],
                                 arguments.reads_relay ? arguments.relay_triples : job->triples);
 }
@@ -128,5 +137,6 @@ void covariant_sign_batch(const covariant_job *job, int parity, const covariant_
 {
     covariant_arguments arguments = arguments_for(job, parity, out, factor, in);
     arguments.sign_mask = mask;
-    covariant_run(job, "covariant_sign", &arguments);
+    const ql_launch launch = launch_of(job, "covariant_sign", &arguments);
+    ql_run(job->lattice, &launch);
 }

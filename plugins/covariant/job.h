@@ -1,4 +1,5 @@
-/* What the calls share: batches of a field's vectors, work space, and launching. */
+/* What the calls share: batches of a field's vectors, work space, and launching. A set of
+ * directions has a bit for each. */
 #ifndef QL_COVARIANT_JOB_H
 #define QL_COVARIANT_JOB_H
 
@@ -6,9 +7,6 @@
 
 #include <quarkline/covariant.h>
 #include <quarkline/plugin/plugin.h>
-
-/* A set of directions has a bit for each. */
-enum { COVARIANT_SPACE = 7 };
 
 typedef struct {
     ql_vectors on[2];
@@ -18,6 +16,7 @@ typedef struct {
     ql_lattice *lattice;
     ql_field_shape shape;
     int triples;
+    unsigned split;     /* the directions that are divided among ranks */
     int first, members; /* the batch in hand */
     covariant_arguments arguments;
     int loan_count;
@@ -27,9 +26,9 @@ typedef struct {
     } loans[4 * QL_MAX_BATCH];
 } covariant_job;
 
-/* For work on fields like `field`, along the `directions` whose bit is set. Start with a zeroed
- * job, and end it whatever the status. */
-ql_status covariant_begin(covariant_job *job, const ql_links *links, unsigned directions,
+/* For work on fields like `field`, with backward legs in the directions `backward`. `links` may be
+ * NULL. Start with a zeroed job, and end it whatever the status. */
+ql_status covariant_begin(covariant_job *job, const ql_links *links, unsigned backward,
                           const ql_field *field);
 ql_status covariant_end(covariant_job *job, ql_status status);
 
@@ -41,9 +40,7 @@ covariant_batch covariant_batch_of(const covariant_job *job, const ql_field *fie
 ql_status covariant_borrow(covariant_job *job, size_t site_bytes, void **out);
 ql_status covariant_borrow_vectors(covariant_job *job, int count, int triples, ql_vectors *out);
 
-/* Both run a kernel on the batch in hand. The second exchanges `across`, of `triples` a site. */
-void covariant_run(const covariant_job *job, const char *kernel,
-                   const covariant_arguments *arguments);
+/* Runs a kernel on the batch in hand, with `across`, of `triples` a site, exchanged if need be. */
 ql_status covariant_run_across(const covariant_job *job, const char *kernel,
                                covariant_arguments *arguments, const ql_vectors *across,
                                int triples);

@@ -23,7 +23,7 @@ QL_INLINE vector_format format_of(ql_precision precision, int colours)
 QL_INLINE char *locate_site(const covariant_arguments *a, vector_format format, const void *vector,
                             ql_site site)
 {
-    return ql_locate_vector(format.precision, vector, (a->spins * format.colours + 2) / 3, site);
+    return ql_locate_vector(format.precision, vector, QL_TRIPLES(a->spins * format.colours), site);
 }
 
 QL_INLINE char *locate_link(const ql_matrices *links, int colours, ql_place at)
@@ -49,46 +49,68 @@ QL_INLINE ql_complex permuted(ql_complex z, unsigned mask)
     return QL_RARELY(mask) ? ql_permute_complex(z, mask) : z;
 }
 
+QL_INLINE void permute_triple(ql_triple *v, unsigned mask)
+{
+    if (QL_RARELY(mask)) {
+        QL_UNROLLED (i, 3)
+            v->c[i] = ql_permute_complex(v->c[i], mask);
+    }
+}
+
+QL_INLINE ql_place far_end(const covariant_arguments *a, ql_site site, int mu, bool backward)
+{
+    const int leg = backward ? QL_BACKWARD + mu : mu;
+    const ql_place next = ql_step(&a->steps, ql_place_at(site, a->parity), leg);
+    return a->doubled >> mu & 1 ? ql_step(&a->steps, next, leg) : next;
+}
+
+QL_INLINE void prefetch_link(const covariant_arguments *a, int colours, ql_work work, int mu,
+                             bool backward)
+{
+    ql_place soon =
+        backward ? far_end(a, work.ahead, mu, true) : ql_place_at(work.ahead, a->parity);
+    soon.site -= soon.site % QL_LANES;
+    ql_prefetch(work, locate_link(&a->links[mu], colours, soon), 9 * sizeof(ql_number));
+}
+
 /* Part of the vector at the leg's far end, carried here. A backward link lies in the far end's
  * lanes, so there the product is permuted instead of the vector. */
 QL_INLINE ql_triple carried(const covariant_arguments *a, vector_format format, ql_work work,
                             vector_part part, int mu, bool backward)
 {
-    const int leg = backward ? QL_BACKWARD + mu : mu, colours = format.colours;
-    const ql_place here = ql_place_at(work.site, a->parity);
-    ql_place far = ql_step(&a->steps, here, leg);
-    const char *vector;
-    if (a->doubled >> mu & 1) {
-        far = ql_step(&a->steps, far, leg);
-        vector = locate_site(a, format, a->own.of[work.member], far.site);
-    } else {
-        const ql_neighbours *across = &a->across;
-        const ql_vectors *from =
-            far.site < across->first_ghost ? &across->vectors : &across->ghosts;
-        vector =
-            ql_locate_vector(format.precision, from->of[work.member], across->triples, far.site);
-        part.spin_start += a->reads_relay ? a->relay_start[leg] : 0;
-    }
-    const char *link = locate_link(&a->links[mu], colours, backward ? far : here);
+    const int colours = format.colours;
+    const bool doubled = a->doubled >> mu & 1;
+    /* A backward product of two links was some site's forward one a moment ago. */
+    if (colours == 3 && work.leads && part.spin_start == 0 && !(doubled && backward))
+        prefetch_link(a, colours, work, mu, backward);
+    const ql_place far = far_end(a, work.site, mu, backward);
+    const ql_neighbours *across = &a->across;
+    const ql_vectors *from = far.site < across->first_ghost ? &across->vectors : &across->ghosts;
+    const char *vector = doubled ? locate_site(a, format, a->own.of[work.member], far.site)
+                                 : ql_locate_vector(format.precision, from->of[work.member],
+                                                    across->triples, far.site);
+    if (a->reads_relay && !doubled)
+        part.spin_start += a->relay_start[backward ? QL_BACKWARD + mu : mu];
+    const char *link =
+        locate_link(&a->links[mu], colours, backward ? far : ql_place_at(work.site, a->parity));
     ql_triple product = {{ql_zero(), ql_zero(), ql_zero()}};
-    for (int first = 0; first < colours; first += 3)
-        QL_UNROLLED (k, 3) {
-            const int j = first + k;
-            if (j >= colours)
-                continue;
-            const ql_complex v =
-                permuted(ql_load_complex(format.precision, vector, part.spin_start + j),
-                         backward ? 0 : far.mask);
-            QL_UNROLLED (step, 2)
-                QL_UNROLLED (i, 3) {
-                    const int row = part.row + i < colours ? part.row + i : part.row;
-                    const int entry = backward ? j * colours + row : row * colours + j;
-                    ql_product_step(&product.c[i], j == 0 ? QL_STORE : QL_ADD, step,
-                                    ql_load_complex(QL_DOUBLE, link, entry), backward, v);
-                }
-        }
-    QL_UNROLLED (i, 3)
-        product.c[i] = permuted(product.c[i], backward ? far.mask : 0);
+    for (int first = 0; first < colours; first += 3) {
+        ql_triple v;
+        QL_UNROLLED (k, 3)
+            v.c[k] = ql_load_complex(format.precision, vector,
+                                     part.spin_start + ql_least(first + k, colours - 1));
+        permute_triple(&v, backward ? 0 : far.mask);
+        QL_UNROLLED (step, 6)
+            QL_UNROLLED (i, 3) {
+                const int row = ql_least(part.row + i, colours - 1), j = first + step / 2;
+                const int entry = backward ? j * colours + row : row * colours + j;
+                if (j < colours)
+                    ql_product_step(&product.c[i], first == 0 ? QL_STORE : QL_ADD, step,
+                                    ql_load_complex(QL_DOUBLE, link, entry), backward,
+                                    v.c[step / 2]);
+            }
+    }
+    permute_triple(&product, backward ? far.mask : 0);
     return product;
 }
 
@@ -138,8 +160,8 @@ QL_INLINE void carry_part(const covariant_arguments *a, vector_format format, ql
             const ql_triple v = carried(a, format, work, part, mu, backward);
             if (relays)
                 store_relayed(a, format, work, part, leg, v);
-            else
-                sum = ql_triple_add_scaled(sum, ql_splat(a->weights[leg]), v);
+            QL_UNROLLED (i, 3)
+                sum.c[i] = ql_add_scaled(sum.c[i], ql_splat(a->weights[leg]), v.c[i]);
         }
     if (!relays)
         store_sum(a, format, work, part, lanes, sum);

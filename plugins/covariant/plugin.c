@@ -5,10 +5,10 @@
 static ql_status shift_batches(covariant_job *job, const ql_links *links, ql_leg_weights weights,
                                ql_field *out, const ql_field *in)
 {
-    unsigned directions = 0;
+    unsigned backward = 0;
     for (int mu = 0; mu < 4; mu++)
-        directions |= (unsigned)(weights.forward[mu] != 0 || weights.backward[mu] != 0) << mu;
-    QL_TRY(covariant_begin(job, links, directions, out));
+        backward |= (unsigned)(weights.backward[mu] != 0) << mu;
+    QL_TRY(covariant_begin(job, links, backward, out));
     while (covariant_next_batch(job, QL_MAX_BATCH)) {
         const covariant_batch to = covariant_batch_of(job, out), from = covariant_batch_of(job, in);
         for (int parity = 0; parity < 2; parity++)

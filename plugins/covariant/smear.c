@@ -3,6 +3,8 @@
  * half reads. */
 #include "plugins/covariant/job.h"
 
+enum { SPACE = 7 };
+
 typedef struct {
     covariant_job job;
     ql_gaussian_smearing smearing;
@@ -19,14 +21,6 @@ static void choose_slice(covariant_arguments *arguments, int slice)
         return;
     arguments->slice_sites = (uint32_t)extents[0] * extents[1] * extents[2];
     arguments->slice_start = arguments->slice_sites * time;
-}
-
-static unsigned unsplit_directions(ql_coordinates lattice)
-{
-    unsigned directions = 0;
-    for (int mu = 0; mu < 3; mu++)
-        directions |= (unsigned)(lattice.block_extents[mu] == lattice.extents[mu]) << mu;
-    return directions;
 }
 
 static ql_status double_links(covariant_job *job)
@@ -58,10 +52,10 @@ static ql_status plan_relay(smearer *s, int members)
     int numbers = 0;
     for (int leg = 0; leg < QL_LEGS; leg++) {
         arguments->relay_start[leg] = numbers;
-        if ((COVARIANT_SPACE & ~arguments->doubled) >> leg % QL_BACKWARD & 1)
+        if ((SPACE & s->job.split) >> leg % QL_BACKWARD & 1)
             numbers += arguments->spins * arguments->colours;
     }
-    arguments->relay_triples = (numbers + 2) / 3;
+    arguments->relay_triples = QL_TRIPLES(numbers);
     arguments->reads_relay = numbers > 0;
     if (arguments->reads_relay)
         QL_TRY(
@@ -73,11 +67,7 @@ static ql_status plan_relay(smearer *s, int members)
 static ql_status prepare(smearer *s, const ql_links *links, const ql_field *field)
 {
     covariant_job *job = &s->job;
-    const unsigned doubled =
-        s->smearing.two_link ? unsplit_directions(ql_lattice_coordinates(ql_field_lattice(field)))
-                             : 0;
-    QL_TRY(covariant_begin(job, links, COVARIANT_SPACE, field));
-    job->arguments.doubled = doubled;
+    QL_TRY(covariant_begin(job, links, SPACE, field));
     if (s->smearing.one_slice)
         choose_slice(&job->arguments, s->smearing.slice);
     const int members = job->shape.count < QL_MAX_BATCH ? job->shape.count : QL_MAX_BATCH;
@@ -86,6 +76,7 @@ static ql_status prepare(smearer *s, const ql_links *links, const ql_field *fiel
             QL_TRY(covariant_borrow_vectors(job, members, job->triples, &s->spare.on[parity]));
     if (!s->smearing.two_link)
         return QL_OK;
+    job->arguments.doubled = SPACE & ~job->split;
     QL_TRY(plan_relay(s, members));
     return double_links(job);
 }

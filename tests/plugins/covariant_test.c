@@ -56,9 +56,9 @@ static const struct {
 } cases[] = {{{{4, 2, 6, 4}}, {1, 3, 1, QL_ALL_SITES, QL_DOUBLE}},
              {{{6, 4, 2, 6}}, {4, 3, 2, QL_ALL_SITES, QL_SINGLE}},
              {{{2, 4, 2, 4}}, {1, 3, 14, QL_ALL_SITES, QL_DOUBLE}},
-             {{{4, 8, 2, 2}}, {4, 3, 1, QL_ALL_SITES, QL_DOUBLE}},
-             {{{2, 2, 10, 4}}, {2, 3, 2, QL_ALL_SITES, QL_SINGLE}},
-             {{{4, 4, 4, 2}}, {1, 3, 1, QL_ODD, QL_DOUBLE}},
+             {{{4, 8, 2, 2}}, {4, 2, 1, QL_ALL_SITES, QL_DOUBLE}},
+             {{{2, 2, 10, 4}}, {2, 5, 2, QL_ALL_SITES, QL_SINGLE}},
+             {{{4, 4, 4, 2}}, {1, 1, 1, QL_ODD, QL_DOUBLE}},
              {{{6, 2, 4, 2}}, {1, 3, 2, QL_EVEN, QL_SINGLE}}};
 enum { CASES = sizeof cases / sizeof cases[0] };
 
@@ -124,7 +124,7 @@ Test(covariant, a_point_on_unit_links_spreads_to_the_width)
 Test(covariant, every_spin_and_taste_matches_its_definition_from_any_origin)
 {
     const scene s =
-        make_scene((box){{4, 2, 2, 4}}, (ql_field_shape){1, 3, 2, QL_ALL_SITES, QL_DOUBLE});
+        make_scene((box){{4, 2, 2, 4}}, (ql_field_shape){1, 2, 2, QL_ALL_SITES, QL_DOUBLE});
     for (unsigned pair = 0; pair < 256; pair++) {
         ql_spin_taste gammas = {.spin = pair / 16, .taste = pair % 16};
         for (int mu = 0; mu < 4; mu++)
@@ -143,7 +143,7 @@ Test(covariant, bad_arguments_are_named)
 {
     const box shape = {{2, 2, 2, 4}};
     const scene s = make_scene(shape, (ql_field_shape){1, 3, 1, QL_ALL_SITES, QL_DOUBLE});
-    const scene other = make_scene(shape, (ql_field_shape){4, 3, 1, QL_EVEN, QL_DOUBLE});
+    const scene other = make_scene(shape, (ql_field_shape){4, 2, 1, QL_EVEN, QL_DOUBLE});
     const scene half = make_scene(shape, (ql_field_shape){1, 3, 1, QL_ALL_SITES, QL_HALF});
     ql_field *even = NULL, *two_colours = NULL;
     OK(ql_field_create(s.lattice, (ql_field_shape){1, 3, 1, QL_EVEN, QL_DOUBLE}, &even));
