@@ -1,6 +1,7 @@
 #include "cli/job.h"
 
-#include "formats/stored_field.h"
+#include <omp.h>
+#include <stdlib.h>
 
 void job_release(cli_job *job)
 {
@@ -23,6 +24,43 @@ int job_run(const cli_options *options, ql_status (*work)(cli_job *))
     job_release(&job);
     const int failure = report_status(status);
     return failure ? failure : job.exit_status;
+}
+
+ql_status job_create_lattice(cli_job *job)
+{
+    int device = QL_DEVICE_AUTO;
+    QL_TRY(option_choice(job->options, OPTION_DEVICE, device_names, &device));
+    ql_partition partition = {.ranks = job->options->ranks};
+    QL_TRY(option_lattice(job->options, OPTION_GRID, partition.grid));
+    QL_TRY(ql_lattice_create_on(partition, job->extents, device, &job->lattice));
+    /* Files are read with the library's threads, which leave the node's other ranks their share. */
+    omp_set_num_threads(ql_lattice_threads(job->lattice));
+    return QL_OK;
+}
+
+static int compare_doubles(const void *a, const void *b)
+{
+    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+}
+
+ql_status job_median_seconds(const cli_job *job, ql_status (*call)(const cli_job *, const void *),
+                             const void *context, double *median)
+{
+    enum { LEAST_SAMPLES = 7, MOST_SAMPLES = 2001 };
+    const double enough_seconds = 0.3, begun = seconds_now();
+    double samples[MOST_SAMPLES];
+    int count = 0;
+    for (bool more = true; more;) {
+        const double start = seconds_now();
+        QL_TRY(call(job, context));
+        samples[count++] = seconds_now() - start;
+        more = count < LEAST_SAMPLES ||
+               (count < MOST_SAMPLES && seconds_now() - begun < enough_seconds);
+        QL_TRY(ql_ranks_broadcast(job->options->ranks, &more, sizeof more));
+    }
+    qsort(samples, count, sizeof samples[0], compare_doubles);
+    *median = samples[count / 2];
+    return QL_OK;
 }
 
 double job_volume(const cli_job *job)

@@ -4,6 +4,7 @@
 
 #include "cli/command.h"
 #include "cli/report.h"
+#include "formats/npy.h"
 
 #include <quarkline/plugin/plugin.h>
 
@@ -28,6 +29,9 @@ typedef struct {
 int job_run(const cli_options *options, ql_status (*work)(cli_job *));
 void job_release(cli_job *job);
 
+/* Of job->extents, by --device and --grid. */
+ql_status job_create_lattice(cli_job *job);
+
 /* Makes the lattice of job->extents, and unit links on it. */
 ql_status job_create_links(cli_job *job, int colours);
 ql_status job_read_links(cli_job *job, const char *path);
@@ -44,6 +48,17 @@ ql_status job_read_source(cli_job *job, ql_sites sites);
 /* `copies` results for each source. If it is not 0, the file gets a leading axis of that size. */
 ql_status job_create_result(cli_job *job, ql_sites sites, int copies);
 ql_status job_write_result(cli_job *job, int copies);
+
+/* Every vector of `field`, from an array whose shape has been checked against job->batched. */
+ql_status job_import_field(cli_job *job, ql_field *field, const char *path, const npy_array *array);
+
+/* Writes job->result, or one time slice of it, as an array of that shape. */
+enum { EVERY_SLICE = -1 };
+ql_status job_write_array(cli_job *job, const npy_shape *shape, int time_slice);
+
+/* The median time of a call, which is repeated for a fraction of a second. */
+ql_status job_median_seconds(const cli_job *job, ql_status (*call)(const cli_job *, const void *),
+                             const void *context, double *median);
 
 /* Puts the file's name before a complaint about its contents. */
 ql_status about_file(const char *path, ql_status status);

@@ -13,7 +13,7 @@ static void print_usage(FILE *stream)
 {
     fputs("Usage: quarkline COMMAND [OPTION...]\nSolve the lattice Dirac equation.\n\n", stream);
     for (const cli_command *command = first_command; command < end_of_commands; command++)
-        fprintf(stream, "  %-10s%.*s\n", command->name, (int)strcspn(command->help, "\v"),
+        fprintf(stream, "  %-16s%.*s\n", command->name, (int)strcspn(command->help, "\v"),
                 command->help);
     fputs("\n'quarkline COMMAND --help' gives a command's options and an example.\n", stream);
 }

@@ -52,9 +52,10 @@ static error_t take_option(int key, char *text, struct argp_state *state)
 void parse_options(const cli_command *command, int argc, char **argv, cli_options *out)
 {
     const struct argp_option *tables[] = {command->takes_operator ? operator_options : NULL,
+                                          command->takes_solver ? solver_options : NULL,
                                           command->options, common_options};
     struct argp_option all[2 * (OPTION_END - OPTION_FIRST)] = {0}, *next = all;
-    for (int i = 0; i < 3; i++)
+    for (size_t i = 0; i < sizeof tables / sizeof tables[0]; i++)
         for (const struct argp_option *option = tables[i]; option && option->doc; option++) {
             *next++ = *option;
             if (option->name)
