@@ -51,13 +51,16 @@ static header_value find(const record_set *set, record_kind kind, const char *na
     return find_in(set, kind, NULL, name);
 }
 
-/* Four of a type whose name ends so: QDP_F3_ColorMatrix, or Grid's ..._ColourMatrix3. */
+/* Four objects of a colour matrix's size. Each writer has its own name for the type. */
 static bool describes_links(const record_set *set)
 {
-    const header_value type = find(set, SCIDAC_RECORD, "datatype");
-    return !strcmp(find(set, SCIDAC_RECORD, "datacount").text, "4") &&
-           (strstr(type.text, "colormatrix") || strstr(type.text, "colourmatrix")) &&
-           !strstr(type.text, "spin");
+    int count = 0, colours = 0, bytes = 0;
+    if (header_integers(find(set, SCIDAC_RECORD, "datacount"), 1, &count) != QL_OK ||
+        header_integers(find(set, SCIDAC_RECORD, "colors"), 1, &colours) != QL_OK ||
+        header_integers(find(set, SCIDAC_RECORD, "typesize"), 1, &bytes) != QL_OK)
+        return false;
+    const double reals = 2.0 * colours * colours;
+    return count == 4 && (bytes == reals * sizeof(float) || bytes == reals * sizeof(double));
 }
 
 /* Takes the first field of links, and checks that every record of the file is whole. */

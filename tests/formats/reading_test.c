@@ -61,10 +61,12 @@ Test(reading, changed_links_and_missing_or_extra_bytes_are_refused)
         const file_bytes file = c->file;
         expect_refusal(info((file_bytes){file.bytes, 22}, ""), "truncated");
         expect_refusal(info((file_bytes){file.bytes, file.size - 8}, ""), "truncated");
-        expect_refusal(info((file_bytes){file.bytes, file.size + 8}, ""), "too long");
+        file_bytes longer = file;
+        append_bytes(&longer, "12345678", 8);
+        expect_refusal(info(longer, ""), "too long");
         if (!strcmp(c->format, "npy"))
             continue;
-        const bool has_checksum = strcmp(c->format, "openqcd") && strcmp(c->format, "hirep");
+        const bool has_checksum = strcmp(c->format, "openqcd") != 0 && strcmp(c->format, "hirep") != 0;
         for (size_t i = 0; i < (has_checksum ? 1 : 8); i++)
             file.bytes[file.size / 2 + i] ^= 1;
         expect_refusal(info(file, ""), has_checksum ? "checksum" : "plaquette");
@@ -189,7 +191,8 @@ Test(reading, lime_files_may_hold_other_fields)
 {
     file_bytes other = {0}, file = {0};
     append_lime_record(&other, "scidac-private-record-xml",
-                       printed("<r><datatype>QDP_Complex</datatype><datacount>4</datacount></r>"));
+                       printed("<r><colors>3</colors><typesize>96</typesize>"
+                               "<datacount>4</datacount></r>"));
     append_lime_record(&other, "scidac-binary-data", printed("numbers"));
     append_lime_record(&other, "scidac-checksum", printed("<c><suma>1</suma><sumb>2</sumb></c>"));
     expect_refusal(info(other, ""), "no record of gauge links");

@@ -21,6 +21,7 @@ void append_bytes(file_bytes *file, const void *bytes, size_t size)
         char *larger = allocate(room_for(file->size + size), 1);
         file->bytes = file->bytes ? memcpy(larger, file->bytes, file->size) : larger;
     }
+    if (size > 0)
     memcpy(file->bytes + file->size, bytes, size);
     file->size += size;
 }
@@ -215,10 +216,9 @@ file_bytes lime_file(gauge_sample sample, number_style style, bool ildg, bool sc
                                    "</scidacFile>",
                                    l[0], l[1], l[2], l[3]));
         append_lime_record(&file, "scidac-private-record-xml",
-                           printed("<scidacRecord><datatype>QDP_ColorMatrix</datatype><precision>%c"
-                                   "</precision><colors>%d</colors><datacount>4</datacount>"
-                                   "</scidacRecord>",
-                                   style.bits == 32 ? 'F' : 'D', n));
+                           printed("<scidacRecord><precision>%c</precision><colors>%d</colors>"
+                                   "<typesize>%d</typesize><datacount>4</datacount></scidacRecord>",
+                                   style.bits == 32 ? 'F' : 'D', n, n * n * style.bits / 4));
         append_lime_record(&file, "scidac-record-xml",
                            printed("<usqcdInfo><plaq>%e</plaq><linktr>%e</linktr></usqcdInfo>",
                                    sample_plaquette(sample), sample_link_trace(sample)));

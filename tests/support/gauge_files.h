@@ -47,7 +47,7 @@ typedef struct {
 /* An SU(3) sample in each format and variant. The list ends with a NULL format, and its first
  * DISTINCT_READERS take every route from a file to a rank's block. */
 enum { DISTINCT_READERS = 9 };
-const gauge_case *every_gauge_file(gauge_sample sample);
+const gauge_case *every_gauge_file(gauge_sample u);
 
 void append_bytes(file_bytes *file, const void *bytes, size_t size);
 void append_lime_record(file_bytes *file, const char *type, file_bytes data);
