@@ -28,18 +28,22 @@ QL_INLINE void walk_paths(const path_arguments *a, ql_work work, ql_sums *sums)
         if (now.operation == PATH_DESCEND) {
             at[++level] = ql_step(&a->steps, here, now.leg);
         } else if (now.operation == PATH_ASCEND) {
-            ql_factor_times(&sum[level - 1], now.adds,
-                            link_between(a, now.leg, at[level - 1], at[level]), &sum[level],
-                            at[level].mask);
+            const ql_factor link = link_between(a, now.leg, at[level - 1], at[level]);
+            QL_UNROLL_ON_GPU
+            for (int j = 0; j < QL_COLOURS; j++)
+                ql_put_column(
+                    &sum[level - 1], j, now.adds, 1,
+                    ql_factor_times(link, ql_matrix_column(&sum[level], j, at[level].mask)));
             level--;
         } else {
             const bool is_link = now.operation == PATH_ADD_LINK;
             const ql_factor factor =
                 is_link ? link_between(a, now.leg, here, ql_step(&a->steps, here, now.leg))
                         : ql_factor_at(&a->fields[now.index], here, false);
-            ql_matrix_permute(&sum[level], now.adds ? factor.mask : 0);
-            ql_take_factor(&sum[level], now.adds, is_link ? a->weights[now.index] : 1, factor);
-            ql_matrix_permute(&sum[level], factor.mask);
+            const double weight = is_link ? a->weights[now.index] : 1;
+            QL_UNROLL_ON_GPU
+            for (int j = 0; j < QL_COLOURS; j++)
+                ql_put_column(&sum[level], j, now.adds, weight, ql_factor_column(factor, j));
         }
     }
     if (a->out.on[0])

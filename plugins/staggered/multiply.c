@@ -13,20 +13,19 @@ QL_INLINE ql_factor find_factor(const ql_steps *steps, const product_factor *fac
 
 QL_INLINE void add_term(ql_matrix *sum, const ql_steps *steps, const product_term *term, ql_place n)
 {
-    ql_matrix product;
-    const ql_factor last = find_factor(steps, &term->factors[term->count - 1], n);
-    ql_take_factor(&product, false, term->weight, last);
-    unsigned mask = last.mask;
-    if (term->count == 1) {
-        ql_matrix_permute(&product, mask);
-        ql_matrix_add_scaled(sum, 1, &product);
-        return;
+    const int count = term->count;
+    const ql_factor last = find_factor(steps, &term->factors[count - 1], n);
+    const ql_factor middle = count > 2 ? find_factor(steps, &term->factors[1], n) : last;
+    const ql_factor first = count > 1 ? find_factor(steps, &term->factors[0], n) : last;
+    QL_UNROLL_ON_GPU
+    for (int j = 0; j < QL_COLOURS; j++) {
+        ql_column column = ql_factor_column(last, j);
+        if (count > 2)
+            column = ql_factor_times(middle, column);
+        if (count > 1)
+            column = ql_factor_times(first, column);
+        ql_put_column(sum, j, true, term->weight, column);
     }
-    if (term->count == 3) {
-        ql_factor_times(&product, false, find_factor(steps, &term->factors[1], n), &product, mask);
-        mask = 0;
-    }
-    ql_factor_times(sum, true, find_factor(steps, &term->factors[0], n), &product, mask);
 }
 
 QL_INLINE void sum_products(const product_arguments *a, ql_work work, ql_sums *sums)

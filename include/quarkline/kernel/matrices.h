@@ -5,13 +5,37 @@
 #include <quarkline/kernel/kick_arguments.h>
 #include <quarkline/kernel/links.h>
 
-QL_INLINE void ql_matrix_permute(ql_matrix *a, unsigned mask)
+/* A column on its way through a product. Its lanes are permuted by `mask`, as in ql_place. */
+typedef struct {
+    ql_colour_vector v;
+    unsigned mask;
+} ql_column;
+
+/* These two copy real by real: GCC would move a whole complex number in narrow pieces. */
+QL_INLINE ql_column ql_matrix_column(const ql_matrix *a, int j, unsigned mask)
 {
-    if (QL_RARELY(mask)) {
-        QL_UNROLL_ON_GPU
-        for (int i = 0; i < QL_COLOURS; i++)
-            QL_UNROLLED (j, QL_COLOURS)
-                a->e[i][j] = ql_permute_complex(a->e[i][j], mask);
+    ql_column column;
+    QL_UNROLLED (i, QL_COLOURS)
+        column.v.c[i] = ql_make(a->e[i][j].re, a->e[i][j].im);
+    column.mask = mask;
+    return column;
+}
+
+/* Column j of `out` becomes weight times `column`, or gains that. */
+QL_INLINE void ql_put_column(ql_matrix *out, int j, bool adds, double weight, ql_column column)
+{
+    const ql_colour_vector v = ql_permute_vector(column.v, column.mask);
+    const ql_real w = ql_splat(weight);
+    if (adds) {
+        QL_UNROLLED (i, QL_COLOURS) {
+            out->e[i][j].re += w * v.c[i].re;
+            out->e[i][j].im += w * v.c[i].im;
+        }
+    } else {
+        QL_UNROLLED (i, QL_COLOURS) {
+            out->e[i][j].re = w * v.c[i].re;
+            out->e[i][j].im = w * v.c[i].im;
+        }
     }
 }
 
@@ -21,14 +45,14 @@ QL_INLINE void ql_matrix_product(ql_matrix *out, const ql_matrix *a, bool adjoin
 {
     QL_UNROLL_ON_GPU
     for (int j = 0; j < QL_COLOURS; j++) {
-        ql_colour_vector column;
+        const ql_column in = ql_matrix_column(b, j, 0);
+        ql_column column = in;
         QL_UNROLLED (step, 2 * QL_COLOURS)
             QL_UNROLLED (i, QL_COLOURS)
-                ql_product_step(&column.c[i], QL_STORE, step,
+                ql_product_step(&column.v.c[i], QL_STORE, step,
                                 adjoint ? a->e[step / 2][i] : a->e[i][step / 2], adjoint,
-                                b->e[step / 2][j]);
-        QL_UNROLLED (i, QL_COLOURS)
-            out->e[i][j] = column.c[i];
+                                in.v.c[step / 2]);
+        ql_put_column(out, j, false, 1, column);
     }
 }
 
@@ -45,38 +69,30 @@ QL_INLINE ql_factor ql_factor_at(const ql_matrices *field, ql_place at, bool adj
     return factor;
 }
 
-/* out = weight factor, or out += that. The result stays in the factor's lanes. */
-QL_INLINE void ql_take_factor(ql_matrix *out, bool adds, double weight, ql_factor factor)
+QL_INLINE ql_column ql_factor_column(ql_factor factor, int j)
 {
-    const ql_real re = ql_splat(weight), im = ql_splat(factor.adjoint ? -weight : weight);
-    const int row_step = factor.adjoint ? 1 : QL_COLOURS, column_step = QL_COLOURS + 1 - row_step;
-    QL_UNROLLED (i, QL_COLOURS)
-        QL_UNROLLED (j, QL_COLOURS) {
-            const ql_complex entry =
-                ql_load_complex(QL_DOUBLE, factor.data, i * row_step + j * column_step);
-            const ql_complex term = ql_make(re * entry.re, im * entry.im);
-            out->e[i][j] = adds ? ql_add(out->e[i][j], term) : term;
-        }
+    ql_column column;
+    if (factor.adjoint) {
+        QL_UNROLLED (i, QL_COLOURS)
+            column.v.c[i] = ql_conj(ql_viewed_entry(factor.data, true, i, j));
+    } else {
+        QL_UNROLLED (i, QL_COLOURS)
+            column.v.c[i] = ql_viewed_entry(factor.data, false, i, j);
+    }
+    column.mask = factor.mask;
+    return column;
 }
 
-/* out = factor b, or out += that, where b's lanes are permuted by `b_mask`. b is spoilt, and may
- * be out unless that is added to. */
-QL_INLINE void ql_factor_times(ql_matrix *out, bool adds, ql_factor factor, ql_matrix *b,
-                               unsigned b_mask)
+/* The column moves to the factor's lanes, which costs less than the other way round. */
+QL_INLINE ql_column ql_factor_times(ql_factor factor, ql_column column)
 {
-    ql_matrix_permute(b, b_mask ^ factor.mask);
-    ql_matrix_permute(out, adds ? factor.mask : 0);
-    QL_UNROLL_ON_GPU
-    for (int j = 0; j < QL_COLOURS; j++) {
-        ql_colour_vector column;
-        QL_UNROLLED (i, QL_COLOURS)
-            column.c[i] = b->e[i][j];
-        column = factor.adjoint ? ql_view_times(factor.data, true, column)
-                                : ql_view_times(factor.data, false, column);
-        QL_UNROLLED (i, QL_COLOURS)
-            out->e[i][j] = adds ? ql_add(out->e[i][j], column.c[i]) : column.c[i];
-    }
-    ql_matrix_permute(out, factor.mask);
+    column.v = ql_permute_vector(column.v, column.mask ^ factor.mask);
+    if (factor.adjoint)
+        column.v = ql_view_times(factor.data, true, column.v);
+    else
+        column.v = ql_view_times(factor.data, false, column.v);
+    column.mask = factor.mask;
+    return column;
 }
 
 QL_INLINE ql_complex ql_matrix_trace(const ql_matrix *a)
@@ -104,10 +120,14 @@ QL_INLINE void ql_matrix_to_algebra(ql_matrix *a, double factor)
 QL_INLINE void ql_kick(const ql_kick_arguments *a, ql_place n)
 {
     for (int mu = 0; mu < 4; mu++) {
-        ql_matrix gradient, momentum;
-        ql_take_factor(&gradient, false, a->dt, ql_factor_at(&a->gradient[mu], n, true));
+        const ql_factor link = ql_factor_at(&a->links[mu], n, false);
+        const ql_factor gradient = ql_factor_at(&a->gradient[mu], n, true);
+        ql_matrix momentum;
         ql_load_matrix(&momentum, &a->momenta[mu], n);
-        ql_factor_times(&momentum, true, ql_factor_at(&a->links[mu], n, false), &gradient, 0);
+        QL_UNROLL_ON_GPU
+        for (int j = 0; j < QL_COLOURS; j++)
+            ql_put_column(&momentum, j, true, a->dt,
+                          ql_factor_times(link, ql_factor_column(gradient, j)));
         ql_matrix_to_algebra(&momentum, 1);
         ql_store_matrix(&a->momenta[mu], n, &momentum);
     }
