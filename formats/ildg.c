@@ -17,6 +17,7 @@ typedef enum {
     ILDG_FORMAT,
     ILDG_NAME,
     XLF_INFO,
+    GRID_FORMAT,
     ILDG_DATA,
     SCIDAC_DATA,
     CHECKSUM,
@@ -30,6 +31,7 @@ static const char *const types[KINDS] = {[SCIDAC_FILE] = "scidac-private-file-xm
                                          [ILDG_FORMAT] = "ildg-format",
                                          [ILDG_NAME] = "ildg-data-lfn",
                                          [XLF_INFO] = "xlf-info",
+                                         [GRID_FORMAT] = "grid-format",
                                          [ILDG_DATA] = "ildg-binary-data",
                                          [SCIDAC_DATA] = "scidac-binary-data",
                                          [CHECKSUM] = "scidac-checksum"};
@@ -74,7 +76,7 @@ static ql_status find_records(const input_file *file, record_set *set)
         while (kind < KINDS && !lime_is(record, types[kind]))
             kind++;
         const bool is_data = kind == ILDG_DATA || kind == SCIDAC_DATA;
-        past_links |= set->links.data && (is_data || kind == SCIDAC_RECORD);
+        past_links |= set->links.data && (is_data || kind == SCIDAC_RECORD || kind == GRID_FORMAT);
         if (kind == KINDS || past_links || (set->links.data && set->of[kind].data))
             continue;
         set->of[kind] = record;
@@ -119,7 +121,10 @@ static ql_status read_scidac_format(const record_set *set, gauge_file *gauge)
     QL_REQUIRE(set->of[SCIDAC_RECORD].data, "%s is damaged: it has no %s record", set->path,
                types[ILDG_FORMAT]);
     gauge->name = "scidac";
-    QL_TRY(header_integers(find(set, SCIDAC_FILE, "dims"), 4, gauge->links.extents));
+    /* Grid may write a field without the records that should begin the file. */
+    const header_value extents = set->of[SCIDAC_FILE].data ? find(set, SCIDAC_FILE, "dims")
+                                                           : find(set, GRID_FORMAT, "dimension");
+    QL_TRY(header_integers(extents, 4, gauge->links.extents));
     const header_value precision = find(set, SCIDAC_RECORD, "precision");
     if (strcmp(precision.text, "f") != 0 && strcmp(precision.text, "d") != 0)
         return header_refuse(precision, "F or D");
@@ -140,6 +145,8 @@ static ql_status read_checks(const record_set *set, gauge_file *gauge)
     const lime_record xlf = set->of[XLF_INFO];
     take_mean(find_in(set, USER_RECORD, "usqcdInfo", "plaq"), &gauge->plaquette);
     take_mean(find_in(set, USER_RECORD, "usqcdInfo", "linktr"), &gauge->link_trace);
+    take_mean(find(set, GRID_FORMAT, "plaquette"), &gauge->plaquette);
+    take_mean(find(set, GRID_FORMAT, "link_trace"), &gauge->link_trace);
     take_mean(header_find_line(set->path, "plaquette", xlf.data, xlf.bytes), &gauge->plaquette);
     take_mean(find(set, XLF_INFO, "plaquette"), &gauge->plaquette);
     gauge->has_checksum = set->of[CHECKSUM].data;

@@ -66,7 +66,8 @@ Test(reading, changed_links_and_missing_or_extra_bytes_are_refused)
         expect_refusal(info(longer, ""), "too long");
         if (!strcmp(c->format, "npy"))
             continue;
-        const bool has_checksum = strcmp(c->format, "openqcd") != 0 && strcmp(c->format, "hirep") != 0;
+        const bool has_checksum =
+            strcmp(c->format, "openqcd") != 0 && strcmp(c->format, "hirep") != 0;
         for (size_t i = 0; i < (has_checksum ? 1 : 8); i++)
             file.bytes[file.size / 2 + i] ^= 1;
         expect_refusal(info(file, ""), has_checksum ? "checksum" : "plaquette");
@@ -200,6 +201,19 @@ Test(reading, lime_files_may_hold_other_fields)
     for (int i = 0; i < 3; i++)
         append_bytes(&file, parts[i].bytes, parts[i].size);
     expect_links(sample, file, 0);
+}
+
+Test(reading, grid_may_give_the_extents_in_a_record_of_its_own)
+{
+    file_bytes file = {0};
+    const file_bytes rest =
+        edited(lime_file(sample, plain, false, true), "private-file", "unknown-file");
+    append_lime_record(
+        &file, "grid-format",
+        printed("<FieldMetaData><dimension> <elem>2</elem> <elem>4</elem> <elem>2</elem> "
+                "<elem>6</elem> </dimension><plaquette>0</plaquette></FieldMetaData>"));
+    append_bytes(&file, rest.bytes, rest.size);
+    expect_links(sample, edited(file, "usqcdInfo", "otherInfo"), 0);
 }
 
 Test(reading, lime_names_what_is_wrong)

@@ -22,7 +22,7 @@ void append_bytes(file_bytes *file, const void *bytes, size_t size)
         file->bytes = file->bytes ? memcpy(larger, file->bytes, file->size) : larger;
     }
     if (size > 0)
-    memcpy(file->bytes + file->size, bytes, size);
+        memcpy(file->bytes + file->size, bytes, size);
     file->size += size;
 }
 
