@@ -1,19 +1,12 @@
-/* A job's lattice and links. */
+/* A job's links. */
 #include "cli/job_links.h"
 
-#include <omp.h>
 #include <stdlib.h>
 #include <string.h>
 
 ql_status job_create_links(cli_job *job, int colours)
 {
-    int device = QL_DEVICE_AUTO;
-    QL_TRY(option_choice(job->options, OPTION_DEVICE, device_names, &device));
-    ql_partition partition = {.ranks = job->options->ranks};
-    QL_TRY(option_lattice(job->options, OPTION_GRID, partition.grid));
-    QL_TRY(ql_lattice_create_on(partition, job->extents, device, &job->lattice));
-    /* Files are read with the library's threads, which leave the node's other ranks their share. */
-    omp_set_num_threads(ql_lattice_threads(job->lattice));
+    QL_TRY(job_create_lattice(job));
     return ql_links_create(job->lattice, colours, &job->links);
 }
 
