@@ -37,6 +37,15 @@ static gamma_matrix matrix_of(ql_gamma gamma)
     return matrix;
 }
 
+void list_insertions(insertion out[SPINS][SPINS])
+{
+    for (int channel = 0; channel < QL_GAMMA_COUNT; channel++) {
+        const gamma_matrix g = matrix_of(channel);
+        const int z = (g.entry[1] != g.entry[0]) + 2 * (g.entry[2] != g.entry[0]);
+        out[g.flip][z] = (insertion){channel, {creal(g.entry[0]), cimag(g.entry[0])}};
+    }
+}
+
 double gamma5_entry(ql_gamma_basis basis, int spin, int *column)
 {
     *column = basis == QL_BASIS_UKQCD ? spin ^ 2 : spin;

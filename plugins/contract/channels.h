@@ -13,6 +13,8 @@ typedef struct {
 /* `direction` is the one whose gamma matrix defines a nucleon's parity. */
 channel_weights weights_of(ql_contraction kind, int direction);
 
+void list_insertions(insertion out[SPINS][SPINS]);
+
 /* Row `spin` of g5 has one entry: the sign returned, in `*column`. */
 double gamma5_entry(ql_gamma_basis basis, int spin, int *column);
 

@@ -16,19 +16,6 @@ static unsigned take_vectors(const ql_field *field, int first, int parity, ql_ve
     return (1U << member) - 1;
 }
 
-static void list_insertions(insertion out[QL_GAMMA_COUNT])
-{
-    const channel_weights weights = weights_of(QL_CONTRACT_INSERTIONS, 0);
-    for (int channel = 0; channel < QL_GAMMA_COUNT; channel++)
-        for (int entry = 0; entry < SPIN_PAIRS; entry++) {
-            const double complex weight = weights.of[channel][entry];
-            if (weight == 0)
-                continue;
-            out[channel].entry[entry / SPINS] = entry;
-            out[channel].weight[entry / SPINS] = (ql_number){creal(weight), cimag(weight)};
-        }
-}
-
 static site_arguments describe_sites(const ql_field *left, const ql_site_contraction *how)
 {
     const ql_field_shape shape = ql_field_get_shape(left);
@@ -46,8 +33,7 @@ static site_arguments describe_sites(const ql_field *left, const ql_site_contrac
         if (how->kind == QL_CONTRACT_OPEN_SPIN_GAMMA5)
             a.factor[spin] *= gamma5_entry(how->basis, spin, &a.left_spin[spin]);
     }
-    if (how->kind == QL_CONTRACT_INSERTIONS)
-        list_insertions(a.insertions);
+    list_insertions(a.insertions);
     return a;
 }
 

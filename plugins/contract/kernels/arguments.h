@@ -6,10 +6,10 @@
 
 enum { SPINS = 4, SPIN_PAIRS = SPINS * SPINS, ALL_LANES = (1 << QL_LANES) - 1 };
 
-/* A channel as a sum of open-spin entries. */
+/* Each gamma matrix takes spin a to a ^ k, with the entry phase * (-1)^(the bits of a & z). */
 typedef struct {
-    int entry[SPINS];
-    ql_number weight[SPINS];
+    int channel;
+    ql_number phase;
 } insertion;
 
 /* Members are vectors. */
@@ -20,7 +20,7 @@ typedef struct {
     bool accumulates, stream;
     int left_spin[SPINS]; /* row a is factor[a] times this row of the plain contraction */
     double factor[SPINS];
-    insertion insertions[QL_GAMMA_COUNT];
+    insertion insertions[SPINS][SPINS]; /* by k and z */
 } site_arguments;
 
 /* A density is a packed double-precision field of one or SPIN_PAIRS numbers a site, of which every

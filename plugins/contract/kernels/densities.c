@@ -41,12 +41,13 @@ QL_KERNEL(inner_density, density_arguments, 0);
 QL_INLINE void open_spin_density(const density_arguments *a, ql_work work, ql_sums *sums)
 {
     (void)sums;
+    const int spins[SPINS] = {0, 1, 2, 3};
     spin_matrix sum;
     clear(&sum);
     for (int v = 0; v < a->count; v++) {
         const char *left = vector_at(a, work, a->left, v), *right = vector_at(a, work, a->right, v);
-        QL_UNROLLED (spin, SPINS)
-            add_open_row(sum.e[spin], a->precision, left, spin, right, a->colours);
+        QL_UNROLLED (step, SPINS / ROWS_AT_ONCE)
+            add_open_rows(&sum.e[step], &spins[step], a->precision, left, right, a->colours);
     }
     store_density(a, work, &sum);
 }

@@ -12,15 +12,19 @@ QL_INLINE char *locate_numbers(ql_precision precision, const void *vector, int n
     return ql_locate(precision, vector, (numbers + 2) / 3 * 3, site);
 }
 
-/* row[b] += sum over c of conj(left_ac) right_bc */
-QL_INLINE void add_open_row(ql_complex row[SPINS], ql_precision precision, const char *left, int a,
-                            const char *right, int colours)
+/* A GPU has registers for all rows of an open-spin matrix, and so reads each operand once. */
+enum { ROWS_AT_ONCE = QL_WIDTH == 1 ? SPINS : 1 };
+
+/* rows[i][b] += sum over c of conj(left_ac) right_bc, with a = spins[i]. */
+QL_INLINE void add_open_rows(ql_complex rows[ROWS_AT_ONCE][SPINS], const int *spins, ql_precision precision,
+                            const char *left, const char *right, int colours)
 {
-    for (int c = 0; c < colours; c++) {
-        const ql_complex x = ql_conj(ql_load_complex(precision, left, a * colours + c));
-        QL_UNROLLED (b, SPINS)
-            row[b] = ql_add_mul(row[b], x, ql_load_complex(precision, right, b * colours + c));
-    }
+    for (int c = 0; c < colours; c++)
+        QL_UNROLLED (i, ROWS_AT_ONCE) {
+            const ql_complex x = ql_conj(ql_load_complex(precision, left, spins[i] * colours + c));
+            QL_UNROLLED (b, SPINS)
+                rows[i][b] = ql_add_mul(rows[i][b], x, ql_load_complex(precision, right, b * colours + c));
+        }
 }
 
 QL_INLINE ql_complex inner_product(ql_precision precision, const char *left, const char *right,
