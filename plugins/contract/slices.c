@@ -48,7 +48,8 @@ static ql_status form_density(correlation *job)
                                          .precision = shape.precision,
                                          .spins = shape.spins,
                                          .colours = shape.colours,
-                                         .count = shape.count};
+                                         .count = shape.count,
+                                         .same = job->fields[0] == job->fields[1]};
     ql_run(job->lattice, &(ql_launch){.kernels = QL_OWN_KERNELS,
                                       .name = densities[job->how->kind].kernel,
                                       .arguments = &arguments,

@@ -117,7 +117,8 @@ static void check_slices(naive_pair naive, ql_precision precision, ql_slice_cont
            *expected = naive_slice_contraction(&naive, &how);
     for (size_t i = 0; i < rows * channels; i++)
         expected[i] = combine(how.mode, found[i], expected[i]);
-    OK(ql_contract_slices(given.left, given.right, &how, (double *)found));
+    OK(ql_contract_slices(given.left, naive.left == naive.right ? given.left : given.right, &how,
+                          (double *)found));
     BELOW(relative_error(rows * channels, found, expected), 1e-14);
     destroy_operands(&given);
 }
@@ -141,7 +142,10 @@ Test(contract, the_nucleon_follows_wicks_theorem)
     for (int direction = 2; direction < 4; direction++) {
         ql_slice_contraction how = random_projection(boxes[1], QL_CONTRACT_NUCLEON, 3);
         how.direction = direction;
-        check_slices(random_pair(boxes[1], 4, 3, 12), direction % 2, how);
+        naive_pair quarks = random_pair(boxes[1], 4, 3, 12);
+        check_slices(quarks, direction % 2, how);
+        quarks.right = quarks.left;
+        check_slices(quarks, 1 - direction % 2, how);
     }
 }
 

@@ -30,6 +30,7 @@ typedef struct {
     void *density[2];
     ql_precision precision; /* of the vectors */
     int spins, colours, count;
+    bool same; /* left is right */
 } density_arguments;
 
 /* A complex number for each lane of a cell, in the same form on every device. */

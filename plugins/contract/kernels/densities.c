@@ -70,6 +70,21 @@ QL_INLINE void load_block(spin_matrix *block, const density_arguments *a, ql_wor
     }
 }
 
+/* A block's worth of a later cell; the blocks together cover it. There are too many streams for
+ * the hardware to follow. */
+QL_INLINE void prefetch_block(const density_arguments *a, ql_work work, int sink, int source)
+{
+    for (int i = 0; i < (a->same ? SPINS : 2 * SPINS); i++) {
+        const ql_work cell = {work.ahead, work.ahead, work.member, false};
+        const char *vector = vector_at(a, cell, i < SPINS ? a->left : a->right,
+                                       i % SPINS * (a->count / SPINS) + source);
+        if (a->precision == QL_DOUBLE)
+            ql_prefetch(work, vector + (size_t)sink * SPINS * 16 * QL_LANES, SPINS * 16);
+        else
+            ql_prefetch(work, vector + (size_t)sink * SPINS * 8 * QL_LANES, SPINS * 8);
+    }
+}
+
 /* Each gamma matrix takes spin a to a ^ k for some k, and in a meson's trace the sign of a term
  * depends only on d = a ^ b. So entry [k][d] sums conj(left_ab) right_(a^k)(b^k) over those a, b.
  */
@@ -80,6 +95,7 @@ QL_INLINE void meson_density(const density_arguments *a, ql_work work, ql_sums *
     clear(&sum);
     for (int source = 0; source < a->count / SPINS; source++)
         for (int sink = 0; sink < a->colours; sink++) {
+            prefetch_block(a, work, sink, source);
             load_block(&left, a, work, a->left, sink, source);
             load_block(&right, a, work, a->right, sink, source);
             QL_UNROLL_ON_GPU
@@ -114,6 +130,21 @@ QL_INLINE void add_diquark(spin_matrix *diquark, double sign, const spin_matrix 
     }
 }
 
+/* For equal quarks, reversing both epsilons gives the same terms with the spins exchanged. */
+QL_INLINE void add_exchanged(spin_matrix *diquark)
+{
+    QL_UNROLLED (beta, SPINS)
+        QL_UNROLLED (alpha, SPINS) {
+            const int sign = (alpha + beta) % 2 * 2;
+            if (beta > (alpha ^ 1))
+                continue;
+            const ql_complex sum =
+                ql_add_rotated(diquark->e[beta][alpha], sign, diquark->e[alpha ^ 1][beta ^ 1]);
+            diquark->e[beta][alpha] = sum;
+            diquark->e[alpha ^ 1][beta ^ 1] = ql_rotate(sign, sum);
+        }
+}
+
 /* With Q the diquark between two colours, sums (tr Q + Q) U over them: by source spin, then sink.
  */
 QL_INLINE void nucleon_density(const density_arguments *a, ql_work work, ql_sums *sums)
@@ -123,13 +154,16 @@ QL_INLINE void nucleon_density(const density_arguments *a, ql_work work, ql_sums
     clear(&sum);
     for (int colours = 0; colours < 9; colours++) {
         const int sink = colours % 3, source = colours / 3;
+        prefetch_block(a, work, sink, source);
         clear(&diquark);
-        for (int term = 0; term < 4; term++) {
+        for (int term = 0; term < (a->same ? 2 : 4); term++) {
             const int i = term % 2, j = term / 2; /* whether each epsilon's indices are reversed */
             load_block(&up, a, work, a->left, (sink + 1 + i) % 3, (source + 1 + j) % 3);
             load_block(&down, a, work, a->right, (sink + 2 - i) % 3, (source + 2 - j) % 3);
             add_diquark(&diquark, i == j ? 1 : -1, &up, &down);
         }
+        if (a->same)
+            add_exchanged(&diquark);
         ql_complex trace = ql_zero();
         QL_UNROLLED (s, SPINS)
             trace = ql_add(trace, diquark.e[s][s]);

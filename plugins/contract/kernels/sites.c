@@ -9,8 +9,10 @@ typedef struct {
 QL_INLINE operands locate_operands(const site_arguments *a, ql_work work, int channels)
 {
     const int numbers = a->spins * a->colours;
-    ql_prefetch(work, locate_numbers(QL_STORED, a->left.of[work.member], numbers, work.ahead), numbers * (16 >> QL_STORED));
-    ql_prefetch(work, locate_numbers(QL_STORED, a->right.of[work.member], numbers, work.ahead), numbers * (16 >> QL_STORED));
+    ql_prefetch(work, locate_numbers(QL_STORED, a->left.of[work.member], numbers, work.ahead),
+                numbers * (16 >> QL_STORED));
+    ql_prefetch(work, locate_numbers(QL_STORED, a->right.of[work.member], numbers, work.ahead),
+                numbers * (16 >> QL_STORED));
     const operands at = {locate_numbers(QL_STORED, a->out.of[work.member], channels, work.site),
                          locate_numbers(QL_STORED, a->left.of[work.member], numbers, work.site),
                          locate_numbers(QL_STORED, a->right.of[work.member], numbers, work.site)};
@@ -31,7 +33,8 @@ QL_INLINE void put_channel(const site_arguments *a, ql_work work, char *out, int
     ql_store_complex(QL_STORED, out, channel, value, a->stream);
 }
 
-QL_INLINE void form_rows(ql_complex rows[ROWS_AT_ONCE][SPINS], const site_arguments *a, operands at, int first)
+QL_INLINE void form_rows(ql_complex rows[ROWS_AT_ONCE][SPINS], const site_arguments *a, operands at,
+                         int first)
 {
     QL_UNROLLED (i, ROWS_AT_ONCE * SPINS)
         rows[i / SPINS][i % SPINS] = ql_zero();
@@ -46,7 +49,8 @@ QL_INLINE void contract_open_spin(const site_arguments *a, ql_work work, ql_sums
         ql_complex rows[ROWS_AT_ONCE][SPINS];
         form_rows(rows, a, at, first);
         QL_UNROLLED (i, ROWS_AT_ONCE * SPINS)
-            put_channel(a, work, at.out, SPINS * first + i, a->factor[first + i / SPINS], rows[i / SPINS][i % SPINS]);
+            put_channel(a, work, at.out, SPINS * first + i, a->factor[first + i / SPINS],
+                        rows[i / SPINS][i % SPINS]);
     }
 }
 QL_KERNEL(contract_open_spin, site_arguments, 0);
