@@ -18,7 +18,7 @@ typedef struct {
     unsigned doubled;
     /* A relay holds a vector for each of several legs, each from this number of its site on. */
     int relay_start[QL_LEGS], relay_triples;
-    bool reads_relay; /* `across` is one */
+    bool reads_relay, writes_relay; /* `across` is one; `out` is one */
     /* Unless `everywhere`, only these lexicographic indices change. */
     bool everywhere;
     uint32_t slice_start, slice_sites;

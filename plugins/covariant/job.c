@@ -90,11 +90,10 @@ static ql_launch launch_of(const covariant_job *job, const char *kernel,
                        .share_links = true};
 }
 
-ql_status covariant_run_across(const covariant_job *job, const char *kernel,
-                               covariant_arguments *arguments, const ql_vectors *across,
-                               int triples)
+ql_status covariant_carry(const covariant_job *job, covariant_arguments *arguments,
+                          const ql_vectors *across, int triples)
 {
-    const ql_launch launch = launch_of(job, kernel, arguments);
+    const ql_launch launch = launch_of(job, "covariant_carry", arguments);
     arguments->across = (ql_neighbours){.vectors = *across,
                                         .parity = 1 - arguments->parity,
                                         .triples = triples,
@@ -128,8 +127,8 @@ ql_status covariant_shift_batch(const covariant_job *job, int parity, const cova
         arguments.weights[mu] = weights.forward[mu];
         arguments.weights[QL_BACKWARD + mu] = weights.backward[mu];
     }
-    return covariant_run_across(job, "covariant_sum", &arguments, &in->on[1 - parity],
-                                arguments.reads_relay ? arguments.relay_triples : job->triples);
+    return covariant_carry(job, &arguments, &in->on[1 - parity],
+                           arguments.reads_relay ? arguments.relay_triples : job->triples);
 }
 
 void covariant_sign_batch(const covariant_job *job, int parity, const covariant_batch *out,

@@ -40,10 +40,10 @@ covariant_batch covariant_batch_of(const covariant_job *job, const ql_field *fie
 ql_status covariant_borrow(covariant_job *job, size_t site_bytes, void **out);
 ql_status covariant_borrow_vectors(covariant_job *job, int count, int triples, ql_vectors *out);
 
-/* Runs a kernel on the batch in hand, with `across`, of `triples` a site, exchanged if need be. */
-ql_status covariant_run_across(const covariant_job *job, const char *kernel,
-                               covariant_arguments *arguments, const ql_vectors *across,
-                               int triples);
+/* Runs the kernel of this name on the batch in hand, with `across`, of `triples` a site, exchanged
+ * if need be. */
+ql_status covariant_carry(const covariant_job *job, covariant_arguments *arguments,
+                          const ql_vectors *across, int triples);
 
 /* On one parity: out = own_weight own + the weighted legs of `in`. `own` may be out. */
 ql_status covariant_shift_batch(const covariant_job *job, int parity, const covariant_batch *out,

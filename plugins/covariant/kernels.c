@@ -149,7 +149,7 @@ QL_INLINE void store_relayed(const covariant_arguments *a, vector_format format,
 }
 
 QL_INLINE void carry_part(const covariant_arguments *a, vector_format format, ql_work work,
-                          vector_part part, unsigned lanes, bool relays)
+                          vector_part part, unsigned lanes)
 {
     ql_triple sum = {{ql_zero(), ql_zero(), ql_zero()}};
     for (int mu = 0; mu < 4; mu++)
@@ -158,53 +158,41 @@ QL_INLINE void carry_part(const covariant_arguments *a, vector_format format, ql
             if (a->weights[leg] == 0)
                 continue;
             const ql_triple v = carried(a, format, work, part, mu, backward);
-            if (relays)
+            if (a->writes_relay)
                 store_relayed(a, format, work, part, leg, v);
             QL_UNROLLED (i, 3)
                 sum.c[i] = ql_add_scaled(sum.c[i], ql_splat(a->weights[leg]), v.c[i]);
         }
-    if (!relays)
+    if (!a->writes_relay)
         store_sum(a, format, work, part, lanes, sum);
 }
 
 QL_INLINE void carry_site(const covariant_arguments *a, vector_format format, ql_work work,
-                          unsigned lanes, bool relays)
+                          unsigned lanes)
 {
     for (int spin = 0; spin < a->spins; spin++)
         for (int row = 0; row < format.colours; row += 3) {
             const vector_part part = {spin * format.colours, row};
-            carry_part(a, format, work, part, lanes, relays);
+            carry_part(a, format, work, part, lanes);
         }
 }
 
-QL_INLINE void carry(const covariant_arguments *a, ql_work work, bool relays)
+/* out = own_weight own + the weighted legs, or a relay of the legs whose weight is not 0. out may
+ * be own if no direction is doubled. */
+QL_INLINE void covariant_carry(const covariant_arguments *a, ql_work work, ql_sums *sums)
 {
+    (void)sums;
     const unsigned lanes = active_lanes(a, work.site);
     if (!lanes)
         return;
     if (a->colours != 3)
-        carry_site(a, format_of(a->precision, a->colours), work, lanes, relays);
+        carry_site(a, format_of(a->precision, a->colours), work, lanes);
     else if (a->precision == QL_DOUBLE)
-        carry_site(a, format_of(QL_DOUBLE, 3), work, lanes, relays);
+        carry_site(a, format_of(QL_DOUBLE, 3), work, lanes);
     else
-        carry_site(a, format_of(QL_SINGLE, 3), work, lanes, relays);
+        carry_site(a, format_of(QL_SINGLE, 3), work, lanes);
 }
-
-/* out = own_weight own + the weighted legs. out may be own if no direction is doubled. */
-QL_INLINE void covariant_sum(const covariant_arguments *a, ql_work work, ql_sums *sums)
-{
-    (void)sums;
-    carry(a, work, false);
-}
-QL_KERNEL(covariant_sum, covariant_arguments, 0);
-
-/* out is a relay of the legs whose weight is not 0. */
-QL_INLINE void covariant_relay(const covariant_arguments *a, ql_work work, ql_sums *sums)
-{
-    (void)sums;
-    carry(a, work, true);
-}
-QL_KERNEL(covariant_relay, covariant_arguments, 0);
+QL_KERNEL(covariant_carry, covariant_arguments, 0);
 
 /* out = sign own_weight own */
 QL_INLINE void covariant_sign(const covariant_arguments *a, ql_work work, ql_sums *sums)

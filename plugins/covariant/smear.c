@@ -87,11 +87,11 @@ static ql_status fill_relay(const smearer *s, int parity, const covariant_batch 
     arguments.parity = 1 - parity;
     arguments.out = s->relay.on[1 - parity];
     arguments.reads_relay = false;
+    arguments.writes_relay = true;
     for (int mu = 0; mu < 3; mu++)
         arguments.weights[mu] = arguments.weights[QL_BACKWARD + mu] =
             !(arguments.doubled >> mu & 1);
-    return covariant_run_across(&s->job, "covariant_relay", &arguments, &from->on[parity],
-                                s->job.triples);
+    return covariant_carry(&s->job, &arguments, &from->on[parity], s->job.triples);
 }
 
 static ql_status take_step(const smearer *s, int parity, const covariant_batch *to,
@@ -129,6 +129,8 @@ ql_status covariant_smear(const ql_links *links, ql_gaussian_smearing smearing, 
 {
     smearer s = {.smearing = smearing};
     ql_status status = prepare(&s, links, field);
+    if (status == QL_OK) /* no rank changes the field unless all have their work space */
+        status = ql_wait(s.job.lattice);
     while (status == QL_OK && covariant_next_batch(&s.job, QL_MAX_BATCH)) {
         const covariant_batch batch = covariant_batch_of(&s.job, field);
         status = smear_batch(&s, &batch);
