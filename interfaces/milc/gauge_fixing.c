@@ -1,4 +1,4 @@
-#include "interfaces/milc/session.h"
+#include "interfaces/milc/fields.h"
 
 #include <quarkline/gauge.h>
 #include <quarkline/gauge_fixing.h>
@@ -28,16 +28,12 @@ void qudaGaugeFixingOVR(int host_precision, unsigned directions, int max_steps, 
         .target = {stop_on_theta ? 0 : tolerance, stop_on_theta ? tolerance : 0},
         .progress = verbose ? print_progress : NULL,
         .progress_context = &print_every};
-    ql_host_layout layout = milc_layout(host_precision);
-    layout.site_stride = site->size;
-    char *host = (char *)site->site + site->link_offset;
-    ql_links *links = NULL;
+    const milc_array host = milc_site_links(host_precision, site);
+    ql_links *links = milc_import_links(session, host.data, host.layout);
     ql_gauge_fixing_result result;
-    milc_check(ql_links_create(session->lattice, 3, &links));
-    milc_check(ql_links_import(links, host, layout));
     milc_check(ql_gauge_fix(links, how, &result));
     milc_check(ql_gauge_reunitarise(links));
-    milc_check(ql_links_export(links, host, layout));
+    milc_check(ql_links_export(links, host.data, host.layout));
     ql_links_destroy(links);
     if (speaks && (!result.converged || session->verbosity > QUDA_SILENT))
         printf("Quarkline: %s: %s after %d steps: functional %.8e, change %.3e, theta %.3e\n",

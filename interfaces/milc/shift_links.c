@@ -1,5 +1,7 @@
 #include "interfaces/milc/shift_links.h"
 
+#include "interfaces/milc/fields.h"
+
 #include <string.h>
 #include <xxhash.h>
 
@@ -37,7 +39,7 @@ static void find_keys(const milc_session *session, ql_host_layout layout, const 
                       unsigned directions, XXH128_hash_t keys[4])
 {
     enum { PIECES = 64 };
-    const size_t bytes = LARGEST_MATRIX >> (layout.precision != QL_DOUBLE);
+    const size_t bytes = 18 * milc_real_bytes(layout);
     XXH128_hash_t parts[4][PIECES] = {0};
 #pragma omp parallel for schedule(static) num_threads(ql_lattice_threads(session->lattice))
     for (size_t piece = 0; piece < PIECES; piece++) {
@@ -67,7 +69,7 @@ const ql_links *milc_shift_links(const milc_session *session, ql_host_layout lay
         return cached;
     milc_at_finalize(milc_forget_shift_links);
     if (!cached)
-        milc_check(ql_links_create(session->lattice, 3, &cached));
+        cached = milc_new_links(session);
     milc_check(ql_links_import(cached, host, layout));
     find_keys(session, layout, host, ~directions, keys);
     memcpy(cached_keys, keys, sizeof keys);
