@@ -16,9 +16,8 @@ QL_INLINE char *locate_numbers(ql_precision precision, const void *vector, int n
 enum { ROWS_AT_ONCE = QL_WIDTH == 1 ? SPINS : 1 };
 
 /* rows[i][b] += sum over c of conj(left_ac) right_bc, with a = spins[i]. */
-QL_INLINE void add_open_rows(ql_complex rows[ROWS_AT_ONCE][SPINS], const int *spins,
-                             ql_precision precision, const char *left, const char *right,
-                             int colours)
+QL_INLINE void add_open_rows(ql_complex (*rows)[SPINS], const int *spins, ql_precision precision,
+                             const char *left, const char *right, int colours)
 {
     for (int c = 0; c < colours; c++)
         QL_UNROLLED (i, ROWS_AT_ONCE) {

@@ -33,8 +33,7 @@ QL_INLINE void put_channel(const site_arguments *a, ql_work work, char *out, int
     ql_store_complex(QL_STORED, out, channel, value, a->stream);
 }
 
-QL_INLINE void form_rows(ql_complex rows[ROWS_AT_ONCE][SPINS], const site_arguments *a, operands at,
-                         int first)
+QL_INLINE void form_rows(ql_complex (*rows)[SPINS], const site_arguments *a, operands at, int first)
 {
     QL_UNROLLED (i, ROWS_AT_ONCE * SPINS)
         rows[i / SPINS][i % SPINS] = ql_zero();
