@@ -9,8 +9,13 @@
 static const struct {
     const char *action, *plugin;
 } providers[] = {
-    {"wilson", "wilson"},  {"staggered", "staggered"},          {"asqtad", "staggered"},
-    {"hisq", "staggered"}, {"improved-staggered", "staggered"},
+    {"wilson", "wilson"},
+    {"clover", "clover"},
+    {"exp-clover", "clover"},
+    {"staggered", "staggered"},
+    {"asqtad", "staggered"},
+    {"hisq", "staggered"},
+    {"improved-staggered", "staggered"},
 };
 enum { PROVIDER_COUNT = sizeof providers / sizeof providers[0] };
 

@@ -17,8 +17,8 @@ static ql_status create(ql_operator *op, const ql_solver_options *options, ql_so
                solver.options.max_iterations);
     QL_EXPECT_SAME(op->lattice->ranks, solver.options.method, solver.options.inner_precision,
                    solver.options.max_iterations, solver.options.use_guess, solver.options.dagger);
-    QL_TRY(ql_operator_prepare(op,
-                               ql_inner_link_precision(ql_solver_choose(&solver).inner_precision)));
+    QL_TRY(ql_operator_prepare_schur(
+        op, ql_inner_link_precision(ql_solver_choose(&solver).inner_precision)));
     QL_TRY(ql_wait(op->lattice));
     *out = ql_allocate(1, sizeof **out);
     if (!*out)
@@ -62,7 +62,8 @@ static ql_status check_fields(const ql_solver *solver, ql_sites sites, const ql_
     QL_REQUIRE(x->shape.count == needed, "the solution field holds %d vectors, but %lld are needed",
                x->shape.count, needed);
     QL_EXPECT_SAME(solver->op->lattice->ranks, sites, b->shape.count, solutions_each);
-    return ql_operator_reserve(solver->op, x->shape.count);
+    QL_TRY(ql_operator_reserve(solver->op, x->shape.count));
+    return ql_operator_prepare_schur(solver->op, QL_DOUBLE);
 }
 
 static ql_status check_target(const ql_solver *solver, ql_residual target, bool may_be_absent)

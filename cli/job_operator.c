@@ -5,11 +5,23 @@
 
 const struct argp_option operator_options[] = {
     {NULL, 0, NULL, 0, "The operator:", 1},
-    {"gauge", OPTION_GAUGE, "FILE", 0, "Links, in MILC or .npy format", 1},
-    {"action", OPTION_ACTION, "NAME", 0, "wilson, staggered, asqtad or hisq", 1},
+    {"gauge", OPTION_GAUGE, "FILE", 0, "Links, in any format that `info` reads", 1},
+    {"action", OPTION_ACTION, "NAME", 0, "wilson, clover, exp-clover, staggered, asqtad or hisq",
+     1},
     {"mass", OPTION_MASS, "M", 0, "The bare quark mass", 1},
-    {"kappa", OPTION_KAPPA, "K", 0, "For wilson: sets the mass to 1/(2K) - 4", 1},
+    {"kappa", OPTION_KAPPA, "K", 0, "For Wilson-type actions: sets the mass to 1/(2K) - 4", 1},
     {"boundary", OPTION_BOUNDARY, "BX,BY,BZ,BT", 0, "Boundary phases over pi (0,0,0,1)", 1},
+    {"theta", OPTION_THETA, "BX,BY,BZ,BT", 0,
+     "For Wilson-type actions: the same phases, spread over every link", 1},
+    {"csw", OPTION_CSW, "C[,CT]", 0,
+     "The clover coefficient, and that of the temporal planes if it differs", 1},
+    {"twisted-mass", OPTION_TWISTED_MASS, "MU", 0, "Adds i MU gamma_5 (0)", 1},
+    {"chemical-potential", OPTION_CHEMICAL_POTENTIAL, "RE,IM", 0,
+     "For Wilson-type actions, in lattice units (0,0)", 1},
+    {"anisotropy", OPTION_ANISOTROPY, "AX,AY,AZ,AT", 0,
+     "For Wilson-type actions: the weight of each direction (1,1,1,1)", 1},
+    {"representation", OPTION_REPRESENTATION, "NAME", 0,
+     "fundamental, adjoint, symmetric or antisymmetric (fundamental)", 1},
     {"phases", OPTION_PHASES, "milc|tifr", 0, "Staggered phases (milc)", 1},
     {"naik-epsilon", OPTION_NAIK_EPSILON, "E", 0, "For hisq (0)", 1},
     {"u0", OPTION_U0, "U", 0, "For asqtad: the tadpole factor (1)", 1},
@@ -50,6 +62,12 @@ static ql_status read_settings(const cli_options *options, ql_setting *next)
         cli_option option;
         int numbers; /* 0 for text */
     } passed_on[] = {{"boundary", OPTION_BOUNDARY, 4},
+                     {"theta", OPTION_THETA, 4},
+                     {"twisted-mass", OPTION_TWISTED_MASS, 1},
+                     {"chemical-potential", OPTION_CHEMICAL_POTENTIAL, 2},
+                     {"anisotropy", OPTION_ANISOTROPY, 4},
+                     {"representation", OPTION_REPRESENTATION, 0},
+                     {"gamma-basis", OPTION_GAMMA_BASIS, 0},
                      {"phases", OPTION_PHASES, 0},
                      {"naik-epsilon", OPTION_NAIK_EPSILON, 1},
                      {"u0", OPTION_U0, 1}};
@@ -60,6 +78,11 @@ static ql_status read_settings(const cli_options *options, ql_setting *next)
         *next = (ql_setting){.name = passed_on[i].name, .text = passed_on[i].numbers ? NULL : text};
         QL_TRY(option_numbers(options, passed_on[i].option, passed_on[i].numbers, next++->value));
     }
+    const int count = option_item_count(options, OPTION_CSW) > 1 ? 2 : 1;
+    double csw[2] = {0};
+    QL_TRY(option_numbers(options, OPTION_CSW, count, csw));
+    for (int i = 0; i < count && option_text(options, OPTION_CSW); i++)
+        *next++ = (ql_setting){i ? "temporal-csw" : "csw", .value = {csw[i]}};
     return QL_OK;
 }
 

@@ -41,6 +41,11 @@ static size_t matrix_bytes(const ql_links *links)
     return sizeof(ql_number) * links->colours * links->colours;
 }
 
+static size_t storage_bytes(const ql_links *links)
+{
+    return ql_link_field_bytes(ql_extended_sites(links->lattice), 4, matrix_bytes(links));
+}
+
 static void drop_storage(ql_links *links)
 {
     if (!links->storage || --links->storage->handles > 0)
@@ -55,8 +60,7 @@ static ql_status detach(ql_links *links, bool keep_contents)
     QL_TRY(ql_ranks_doubt(links->lattice->ranks));
     if (links->storage && links->storage->handles == 1)
         return QL_OK;
-    const size_t bytes =
-        ql_link_field_bytes(ql_extended_sites(links->lattice), 4, matrix_bytes(links));
+    const size_t bytes = storage_bytes(links);
     link_storage *storage = ql_allocate(1, sizeof *storage);
     const ql_status status =
         storage ? ql_memory_allocate(links->lattice, bytes, &storage->memory) : QL_ERROR_MEMORY;
@@ -123,6 +127,15 @@ void ql_links_destroy(ql_links *links)
     if (links)
         drop_storage(links);
     free(links);
+}
+
+void ql_links_recycle(ql_links *links)
+{
+    if (links && links->storage->handles == 1) {
+        ql_memory_recycle(links->lattice, links->storage->memory, storage_bytes(links));
+        links->storage->memory = NULL;
+    }
+    ql_links_destroy(links);
 }
 
 ql_lattice *ql_links_lattice(const ql_links *links)

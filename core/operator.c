@@ -6,9 +6,6 @@
 #include <math.h>
 #include <stdlib.h>
 
-/* Above this, a hop's output has left the cache before anything reads it. */
-enum { STREAMING_BYTES = 12 << 20 };
-
 static void set_mass(ql_operator *op, double mass)
 {
     op->diagonal = op->fermion.diagonal + op->fermion.mass_factor * mass;
@@ -26,8 +23,20 @@ ql_status ql_operator_set_mass(ql_operator *op, double mass)
     return QL_OK;
 }
 
+static ql_status reserve_rooms(ql_operator *op, int members)
+{
+    const size_t bytes = ql_parity_bytes(op->lattice, op->fermion.room_numbers * sizeof(ql_number));
+    QL_TRY(ql_ranks_doubt(op->lattice->ranks));
+    for (int m = 0; m < members && bytes && op->lattice->device->kind != QL_DEVICE_CPU; m++)
+        if (!op->rooms.of[m])
+            QL_TRY(ql_memory_allocate(op->lattice, bytes, &op->rooms.of[m]));
+    return QL_OK;
+}
+
 ql_status ql_operator_reserve(ql_operator *op, int members)
 {
+    members = members < QL_MAX_BATCH ? members : QL_MAX_BATCH;
+    QL_TRY(reserve_rooms(op, members));
     if (!op->lattice->ranks)
         return QL_OK;
     const ql_field_shape shape = ql_operator_field_shape(op);
@@ -37,8 +46,7 @@ ql_status ql_operator_reserve(ql_operator *op, int members)
     for (int term = 0; term < op->fermion.term_count; term++)
         if (op->fermion.terms[term].distance > 1)
             kind.reach = QL_REACH_3;
-    return ql_halo_prepare(op->lattice, kind, members < QL_MAX_BATCH ? members : QL_MAX_BATCH,
-                           &op->halo);
+    return ql_halo_prepare(op->lattice, kind, members, &op->halo);
 }
 
 const char *ql_operator_halo_policy(const ql_operator *op)
@@ -50,10 +58,36 @@ const char *ql_operator_halo_policy(const ql_operator *op)
     return text;
 }
 
+/* The adjoint's leg is the conjugate of the opposite one. */
+static ql_status weigh_legs(ql_operator *op)
+{
+    for (int dagger = 0; dagger < 2; dagger++) {
+        ql_hop_weights *weights = &op->weights[dagger];
+        for (int parity = 0; parity < 2; parity++)
+            QL_TRY(ql_lattice_table(op->lattice, QL_TABLE_WRAPS, parity,
+                                    (const void **)&weights->wraps[parity]));
+        for (int leg = 0; leg < QL_LEGS; leg++) {
+            const int from = dagger ? leg ^ QL_BACKWARD : leg, sign = dagger ? -1 : 1;
+            const ql_number own = op->fermion.leg_weights[from],
+                            wrap = op->fermion.wrap_phases[from];
+            const double complex inside = own.re + sign * I * own.im;
+            const double complex wrapping = inside * (wrap.re + sign * I * wrap.im);
+            weights->inside[leg] = (ql_number){creal(inside), cimag(inside)};
+            weights->wrapping[leg] = (ql_number){creal(wrapping), cimag(wrapping)};
+            weights->needed[leg] = inside != 1     ? QL_EVERYWHERE
+                                   : wrapping != 1 ? QL_WHERE_WRAPPING
+                                                   : 0;
+        }
+    }
+    return QL_OK;
+}
+
 static ql_status set_up(ql_operator *op, const ql_action *action, const ql_setting *settings)
 {
     QL_TRY(action->describe(settings, &op->fermion));
     set_mass(op, ql_setting_get(settings, "mass", (ql_setting){0}).value[0]);
+    if (op->fermion.hop_stages)
+        QL_TRY(weigh_legs(op));
     QL_TRY(ql_operator_reserve(op, 1));
     QL_TRY(ql_operator_prepare(op, QL_DOUBLE));
     return ql_wait(op->lattice);
@@ -78,6 +112,10 @@ void ql_operator_destroy(ql_operator *op)
         ql_packed_links_free(op->lattice, &op->links[term]);
         ql_links_destroy(op->fermion.terms[term].links);
     }
+    for (int m = 0; m < QL_MAX_BATCH; m++)
+        ql_memory_free(op->lattice, op->rooms.of[m]);
+    if (op->fermion.block_state)
+        op->fermion.blocks->destroy(op->fermion.block_state);
     free(op);
 }
 
@@ -87,95 +125,63 @@ ql_field_shape ql_operator_field_shape(const ql_operator *op)
                             QL_ALL_SITES, QL_DOUBLE};
 }
 
-ql_status ql_operator_prepare(ql_operator *op, ql_precision links)
+/* 1 / z, with no overflow on the way. */
+static ql_number reciprocal(ql_number z)
 {
-    for (int term = 0; term < op->fermion.term_count; term++)
-        QL_TRY(ql_pack_links(&op->links[term], &op->fermion.terms[term], links));
+    const double complex inverse = 1 / (z.re + I * z.im);
+    return (ql_number){creal(inverse), cimag(inverse)};
+}
+
+static ql_status prepare_site_term(ql_operator *op, bool inverse, ql_precision precision)
+{
+    const ql_fermion *fermion = &op->fermion;
+    ql_site_factor *out = &op->site[inverse][precision];
+    if (fermion->blocks)
+        return fermion->blocks->prepare(fermion->block_state, op->diagonal, fermion->twist, inverse,
+                                        precision, out);
+    const ql_number own = {op->diagonal, fermion->twist}, z = inverse ? reciprocal(own) : own;
+    QL_REQUIRE(
+        isfinite(z.re) && isfinite(z.im),
+        "the site term is singular at every site: its diagonal is %g, and its twisted mass %g",
+        own.re, own.im);
+    *out = (ql_site_factor){.number = {z, {z.re, -z.im}}};
     return QL_OK;
 }
 
-ql_uniform ql_for_all(double value)
+ql_status ql_operator_prepare(ql_operator *op, ql_precision links)
 {
-    ql_uniform uniform;
-    for (int m = 0; m < QL_MAX_BATCH; m++)
-        uniform.of[m] = value;
-    return uniform;
+    for (int term = 0; term < op->fermion.term_count; term++)
+        QL_TRY(ql_pack_links(&op->links[term], &op->fermion.terms[term], links, false));
+    return prepare_site_term(op, false, links);
 }
 
-void ql_hop(const ql_hopping *hopping, unsigned members, const ql_hop_request *request)
+ql_status ql_operator_prepare_inverse(ql_operator *op, ql_precision links)
 {
-    const ql_operator *op = hopping->op;
-    const ql_batch *out = request->out;
-    const bool negate = hopping->dagger && op->fermion.anti_hermitian;
-    ql_hop_arguments arguments = {.out = out->vectors,
-                                  .in = request->in->vectors,
-                                  .add = (request->add ? request->add : out)->vectors,
-                                  .dot = (request->dot ? request->dot : out)->vectors,
-                                  .accumulates = request->step != NULL,
-                                  .has_norm = request->sums != NULL,
-                                  .first_ghost = op->lattice->geometry.first_ghost,
-                                  .parity = request->parity,
-                                  .stream = ql_vector_bytes(out) * __builtin_popcount(members) >
-                                            STREAMING_BYTES,
-                                  .has_add = request->add != NULL,
-                                  .has_dot = request->dot != NULL};
-    for (int term = 0; term < op->fermion.term_count; term++) {
-        arguments.steps[term] = op->links[term].steps;
-        arguments.links[term] = op->links[term].form[hopping->links].view;
-    }
-    QL_FOR_MEMBERS (m, members) {
-        const double step = request->step ? request->step[m] : 1;
-        arguments.factor[m] = step * (negate ? -request->factor : request->factor);
-        arguments.add_factor[m] = request->add ? step * request->add_factor[m] : 0;
-        /* Streaming over a line that was just read costs more than it saves. */
-        arguments.stream &=
-            !request->step && (!request->add || arguments.add.of[m] != arguments.out.of[m]);
-    }
-    const ql_hop_variant variant = {.dagger = hopping->dagger && !negate,
-                                    .compressed = op->links[0].form[hopping->links].compressed,
-                                    .half_links = hopping->links != out->precision};
-    const ql_launch launch = {.kernels = op->fermion.kernels,
-                              .name = op->fermion.hop_kernel(variant),
-                              .precision = out->precision,
-                              .arguments = &arguments,
-                              .members = members,
-                              .share_links = true,
-                              .sums = request->sums};
-    if (!op->halo) {
-        ql_run(op->lattice, &launch);
-        return;
-    }
-    QL_FOR_MEMBERS (m, members)
-        arguments.ghosts.of[m] = (void *)((uintptr_t)op->halo->ghosts.of[m] - ql_vector_bytes(out));
-    ql_halo_exchange(
-        op->halo, &(ql_exchange){1 - request->parity, out->precision, members, arguments.in,
-                                 op->halo->ghosts, op->fermion.kernels,
-                                 op->fermion.pack_kernel ? op->fermion.pack_kernel(variant) : NULL,
-                                 &launch, 0});
+    QL_TRY(ql_operator_prepare(op, links));
+    return prepare_site_term(op, true, links);
 }
 
-ql_schur ql_schur_of(const ql_operator *op, bool dagger, int parity, ql_precision links)
+ql_status ql_operator_prepare_schur(ql_operator *op, ql_precision links)
 {
-    ql_schur schur = {.hopping = {op, dagger, links}, .parity = parity};
-    for (int m = 0; m < QL_MAX_BATCH; m++)
-        schur.shift[m] = op->diagonal * op->diagonal;
-    return schur;
+    return op->fermion.has_site_term ? ql_operator_prepare_inverse(op, links)
+                                     : ql_operator_prepare(op, links);
 }
 
-void ql_schur_apply(const ql_schur *schur, unsigned members, const ql_batch *out,
-                    const ql_batch *in, const ql_batch *scratch, const ql_batch *dot,
-                    ql_member_sums *sums)
+ql_status ql_operator_prepare_legs(ql_operator *op, ql_precision links)
 {
-    ql_hop(&schur->hopping, members,
-           &(ql_hop_request){.parity = 1 - schur->parity, .out = scratch, .in = in, .factor = 1});
-    ql_hop(&schur->hopping, members,
-           &(ql_hop_request){schur->parity, out, scratch, -1, in, schur->shift, dot, sums, NULL});
+    QL_REQUIRE(op->fermion.hop_stages, "only Wilson-type actions can hop along single legs");
+    return ql_pack_links(&op->links[0], &op->fermion.terms[0], links, true);
 }
 
-void ql_schur_apply_adjoint(const ql_schur *schur, unsigned members, const ql_batch *out,
-                            const ql_batch *in, const ql_batch *scratch, ql_member_sums *sums)
+ql_status ql_operator_sum_log_determinants(ql_operator *op, unsigned parities, double *out)
 {
-    ql_schur adjoint = *schur;
-    adjoint.hopping.dagger = !schur->hopping.dagger;
-    ql_schur_apply(&adjoint, members, out, in, scratch, NULL, sums);
+    const ql_fermion *fermion = &op->fermion;
+    if (fermion->blocks)
+        return fermion->blocks->log_determinant(fermion->block_state, op->diagonal, fermion->twist,
+                                                parities, out);
+    QL_TRY(prepare_site_term(op, true, QL_DOUBLE));
+    const ql_field_shape shape = ql_operator_field_shape(op);
+    *out = ql_lattice_volume(op->lattice) / 2 * __builtin_popcount(parities) * shape.spins *
+           shape.colours * log(hypot(op->diagonal, fermion->twist));
+    return QL_OK;
 }

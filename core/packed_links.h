@@ -6,18 +6,22 @@
 
 typedef struct {
     ql_link_view view;
-    bool ready, compressed;
-    void *memory; /* NULL in double, where the term's own links serve */
-} ql_packed_form;
+    bool ready;
+    void *memory; /* NULL where the term's own links serve */
+} ql_link_copy;
 
 typedef struct {
     ql_steps steps;
-    ql_packed_form form[3]; /* by precision */
-    double largest, compression_error;
+    ql_link_copy copies[3][3]; /* by precision and form */
+    bool surveyed;
+    int smallest_form[3]; /* by precision */
+    double largest;
 } ql_packed_links;
 
+/* Makes the copy in the smallest form that the links allow, or the smallest with `all_rows`. */
 ql_status ql_pack_links(ql_packed_links *packed, const ql_stencil_term *term,
-                        ql_precision precision);
+                        ql_precision precision, bool all_rows);
+int ql_packed_form(const ql_packed_links *packed, ql_precision precision, bool all_rows);
 void ql_packed_links_free(ql_lattice *lattice, ql_packed_links *packed);
 
 #endif

@@ -49,7 +49,7 @@ static void make_basis(ql_represent_arguments *basis, representation_kind kind)
         }
 }
 
-static ql_status represent(const ql_links *links, const char *name, ql_links **out)
+ql_status ql_links_make_represented(const ql_links *links, const char *name, ql_links **out)
 {
     static const char *const names[] = {"fundamental", "adjoint", "symmetric", "antisymmetric"};
     QL_REQUIRE(links && name && out, "ql_links_represent was given NULL");
@@ -82,8 +82,8 @@ ql_status ql_links_represent(const ql_links *links, const char *representation, 
 {
     if (out)
         *out = NULL;
-    const ql_status status =
-        ql_agree(links ? ql_links_lattice(links) : NULL, represent(links, representation, out));
+    const ql_status status = ql_agree(links ? ql_links_lattice(links) : NULL,
+                                      ql_links_make_represented(links, representation, out));
     if (status != QL_OK && out) {
         ql_links_destroy(*out);
         *out = NULL;

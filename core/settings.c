@@ -19,6 +19,11 @@ ql_setting ql_setting_get(const ql_setting *settings, const char *name, ql_setti
     return setting ? *setting : fallback;
 }
 
+bool ql_setting_given(const ql_setting *settings, const char *name)
+{
+    return find(settings, name) != NULL;
+}
+
 void ql_setting_boundary(const ql_setting *settings, double boundary[4])
 {
     const ql_setting setting =
@@ -38,6 +43,11 @@ static ql_status check_value(const ql_lattice *lattice, const ql_setting *settin
                setting->name, setting->links ? "does not take" : "needs");
     QL_REQUIRE(!setting->links || ql_links_lattice(setting->links) == lattice,
                "the links of the setting '%s' belong to another lattice", setting->name);
+    QL_REQUIRE((kind == QL_SETTING_FIELD) == (setting->field != NULL),
+               "the setting '%s' %s a field", setting->name,
+               setting->field ? "does not take" : "needs");
+    QL_REQUIRE(!setting->field || ql_field_lattice(setting->field) == lattice,
+               "the field of the setting '%s' belongs to another lattice", setting->name);
     return QL_OK;
 }
 

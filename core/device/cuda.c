@@ -142,8 +142,9 @@ static void start(cuda_device *cuda, const void *kernel, const void *arguments, 
 {
     const uint64_t tiles = divide_up(grid.end_site, QL_WARP) - grid.first_tile;
     void *parameters[] = {(void *)arguments, &grid};
-    CALL(cuda, cuLaunchKernel, (CUfunction)kernel, divide_up(tiles * grid.members, BLOCK_WARPS), 1,
-         1, BLOCK_WARPS * QL_WARP, 1, 1, 0, cuda->stream, parameters, NULL);
+    CALL(cuda, cuLaunchKernel, (CUfunction)kernel,
+         divide_up(tiles * grid.members * grid.parts, BLOCK_WARPS), 1, 1, BLOCK_WARPS * QL_WARP, 1,
+         1, 0, cuda->stream, parameters, NULL);
 }
 
 static void cuda_launch(ql_device *device, const void *kernel, const ql_launch *launch,
@@ -152,6 +153,7 @@ static void cuda_launch(ql_device *device, const void *kernel, const ql_launch *
     cuda_device *cuda = enter(device);
     ql_grid grid = {.partials = launch->sums ? cuda->partials[0] : NULL,
                     .cells = region.cells,
+                    .parts = launch->parts ? launch->parts : 1,
                     .first_tile = region.first / TILE_CELLS,
                     .end_site = region.end * QL_LANES,
                     .tiles = divide_up(region.count, TILE_CELLS)};
@@ -167,6 +169,7 @@ static void cuda_collect(ql_device *device, const ql_launch *launch, uint32_t ce
     cuda_device *cuda = enter(device);
     ql_grid grid = {.member_list = 0xba9876543210,
                     .members = __builtin_popcount(launch->members),
+                    .parts = 1,
                     .tiles = divide_up(cells, TILE_CELLS)};
     int at = 0;
     for (; grid.tiles > 1; at = 1 - at) {

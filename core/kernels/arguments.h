@@ -42,7 +42,7 @@ typedef struct {
     ql_steps steps;
     ql_link_view view;
     ql_precision precision;
-    bool compressed;
+    int form, colours;
 } ql_pack_arguments;
 
 /* R_AB = tr(e_A^+ U e_B V), with V the adjoint of U for a real representation and its transpose

@@ -52,59 +52,69 @@ QL_INLINE void apply_phases(const ql_phase_arguments *a, ql_work work, ql_sums *
 }
 QL_KERNEL(apply_phases, ql_phase_arguments, 0);
 
-/* The matrix that carries a vector from the neighbour on `leg`. */
-QL_INLINE void load_leg(ql_matrix *out, const ql_pack_arguments *a, ql_place here, int leg)
-{
-    const ql_matrices *links = &a->view.along[leg % QL_BACKWARD];
-    if (leg < QL_BACKWARD) {
-        ql_load_matrix(out, links, here);
-        return;
-    }
-    ql_matrix link;
-    ql_load_matrix(&link, links, ql_step(&a->steps, here, leg));
-    QL_UNROLLED (i, QL_COLOURS)
-        QL_UNROLLED (j, QL_COLOURS)
-            out->e[i][j] = ql_conj(link.e[j][i]);
-}
+/* The link that a leg from the sites being worked on crosses. */
+typedef struct {
+    const char *link;
+    unsigned mask;
+    bool backward;
+} crossing;
 
-/* Maxima: of any part of any entry, and of the error that compression would make. */
-QL_INLINE void survey_links(const ql_pack_arguments *a, ql_work work, ql_sums *sums)
+QL_INLINE crossing cross(const ql_pack_arguments *a, ql_work work, int mu, bool backward)
 {
     const ql_place here = ql_place_at(work.site, work.member);
-    for (int leg = 0; leg < (a->compressed ? QL_LEGS : QL_BACKWARD); leg++) {
-        ql_matrix u;
-        load_leg(&u, a, here, leg);
-        QL_UNROLLED (i, QL_COLOURS)
-            QL_UNROLLED (j, QL_COLOURS)
-                sums->value[0] = ql_max_part(sums->value[0], u.e[i][j]);
-        if (!a->compressed)
+    const ql_place start = backward ? ql_step(&a->steps, here, QL_BACKWARD + mu) : here;
+    const crossing leg = {ql_locate(QL_DOUBLE, a->view.along[mu].on[start.parity],
+                                    a->colours * a->colours, start.site),
+                          start.mask, backward};
+    return leg;
+}
+
+QL_INLINE ql_complex leg_entry(const ql_pack_arguments *a, crossing leg, int row, int column)
+{
+    return ql_matrix_entry(leg.link, a->colours, leg.mask, leg.backward, row, column);
+}
+
+/* Maxima: of any part of any entry; of the error from dropping a third row, or column for a
+ * backward leg; and of the imaginary parts. */
+QL_INLINE void survey_links(const ql_pack_arguments *a, ql_work work, ql_sums *sums)
+{
+    for (int mu = 0; mu < 4; mu++) {
+        const char *link = cross(a, work, mu, false).link;
+        for (int k = 0; k < a->colours * a->colours; k++) {
+            const ql_complex entry = ql_load_complex(QL_DOUBLE, link, k);
+            sums->value[0] = ql_max_part(sums->value[0], entry);
+            sums->value[2] = ql_max(sums->value[2], ql_abs(entry.im));
+        }
+        if (a->form != QL_TWO_ROWS)
             continue;
-        const ql_colour_vector row =
-            ql_third_row(&u, &a->view, ql_format(QL_DOUBLE, true), here, leg);
-        QL_UNROLLED (j, 3)
-            sums->value[1] = ql_max_part(sums->value[1], ql_sub(row.c[j], u.e[2][j]));
+        ql_matrix u;
+        ql_load_matrix(&u, &a->view.along[mu], ql_place_at(work.site, work.member));
+        QL_UNROLLED (k, 9)
+            if (k / 3 == 2 || k % 3 == 2)
+                sums->value[1] = ql_max_part(
+                    sums->value[1], ql_sub(ql_conj_cofactor(&u, k / 3, k % 3), u.e[k / 3][k % 3]));
     }
 }
-QL_MAX_KERNEL(survey_links, ql_pack_arguments, 2);
+QL_MAX_KERNEL(survey_links, ql_pack_arguments, 3);
 
 QL_INLINE void pack_links(const ql_pack_arguments *a, ql_work work, ql_sums *sums)
 {
     (void)sums;
-    const ql_place here = ql_place_at(work.site, work.member);
-    const ql_link_format format = ql_format(a->precision, a->compressed);
+    const ql_link_format format = ql_format(a->precision, a->form, a->colours);
     const ql_real to_word = ql_splat(QL_WORD_RANGE / a->view.largest);
-    for (int leg = 0; leg < QL_LEGS; leg++) {
-        ql_matrix u;
-        load_leg(&u, a, here, leg);
-        char *to = ql_locate_leg(&a->view, format, here.parity, here.site, leg % QL_BACKWARD,
-                                 leg >= QL_BACKWARD);
-        for (int k = 0; k < ql_link_numbers(format); k++) {
-            const ql_complex value = u.e[k / QL_COLOURS][k % QL_COLOURS];
-            if (a->precision == QL_HALF)
-                ql_store_word(to, k, ql_pack(value, to_word), false);
-            else
-                ql_store_complex(QL_SINGLE, to, k, value, false);
-        }
+    const bool real = a->form == QL_REAL_LINKS;
+    for (int leg = 0; leg < (real ? QL_BACKWARD : QL_LEGS); leg++) {
+        const int mu = leg % QL_BACKWARD;
+        const crossing own = cross(a, work, mu, leg >= QL_BACKWARD),
+                       back = real ? cross(a, work, mu, true) : own;
+        char *to = ql_locate_leg(&a->view, format, work.member, work.site, mu, own.backward);
+        for (int row = 0; row * a->colours < ql_link_numbers(format); row++)
+            for (int column = 0; column < a->colours; column++) {
+                ql_complex value = leg_entry(a, own, row, column);
+                if (real)
+                    value.im = leg_entry(a, back, row, column).re;
+                ql_store_entry(a->precision, to, row * a->colours + column, value, to_word);
+            }
     }
 }
 QL_KERNEL(pack_links, ql_pack_arguments, 0);

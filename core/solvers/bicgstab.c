@@ -23,8 +23,9 @@ static void biconjugate_step(ql_krylov *krylov, bicgstab_state *state)
 {
     ql_member_sums sums;
     double complex minus_alpha[QL_MAX_BATCH];
-    ql_schur_apply(&krylov->schur, krylov->active, &state->v, &state->p, &krylov->hop,
-                   &state->shadow, &sums);
+    ql_schur_apply(
+        &krylov->schur, krylov->active, &krylov->hop,
+        (ql_hop_request){.out = &state->v, .add = &state->p, .dot = &state->shadow, .sums = &sums});
     QL_FOR_MEMBERS (m, krylov->active) {
         state->alpha[m] = state->rho[m] / ql_sum_product(&sums, m);
         minus_alpha[m] = -state->alpha[m];
@@ -37,8 +38,9 @@ static void biconjugate_step(ql_krylov *krylov, bicgstab_state *state)
 /* x += alpha p + omega r; r -= omega A r. Leaves <shadow, r> in the sums. */
 static void minimal_residual_step(ql_krylov *krylov, bicgstab_state *state, ql_member_sums *sums)
 {
-    ql_schur_apply(&krylov->schur, krylov->active, &state->t, &krylov->r, &krylov->hop, &krylov->r,
-                   sums);
+    ql_schur_apply(
+        &krylov->schur, krylov->active, &krylov->hop,
+        (ql_hop_request){.out = &state->t, .add = &krylov->r, .dot = &krylov->r, .sums = sums});
     QL_FOR_MEMBERS (m, krylov->active) {
         const double norm2 = ql_sum_norm2(sums, m);
         state->omega[m] = norm2 > 0 ? conj(ql_sum_product(sums, m)) / norm2 : 0;

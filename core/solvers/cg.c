@@ -44,8 +44,9 @@ static void apply_first_half(const ql_krylov *krylov, const ql_cg_state *cg, dou
     ql_member_sums sums;
     const ql_schur *schur = &krylov->schur;
     if (krylov->normal)
-        ql_schur_apply_adjoint(schur, krylov->active, &krylov->half_way, &cg->p, &krylov->hop,
-                               &sums);
+        ql_schur_apply_adjoint(
+            schur, krylov->active, &krylov->hop,
+            (ql_hop_request){.out = &krylov->half_way, .add = &cg->p, .sums = &sums});
     else
         ql_hop(
             &schur->hopping, krylov->active,
@@ -58,14 +59,14 @@ static void apply_first_half(const ql_krylov *krylov, const ql_cg_state *cg, dou
 static void apply_second_half(ql_krylov *krylov, const ql_cg_state *cg, const double *step)
 {
     ql_member_sums sums;
-    const ql_schur *schur = &krylov->schur;
-    const ql_batch *in = krylov->normal ? &krylov->half_way : &cg->p;
+    const ql_hop_request request = {.out = &krylov->r,
+                                    .add = krylov->normal ? &krylov->half_way : &cg->p,
+                                    .sums = &sums,
+                                    .step = step};
     if (krylov->normal)
-        ql_hop(&schur->hopping, krylov->active,
-               &(ql_hop_request){1 - schur->parity, &krylov->hop, in, .factor = 1});
-    ql_hop(&schur->hopping, krylov->active,
-           &(ql_hop_request){schur->parity, &krylov->r, &krylov->hop, -1, in, schur->shift, NULL,
-                             &sums, step});
+        ql_schur_apply(&krylov->schur, krylov->active, &krylov->hop, request);
+    else
+        ql_schur_finish(&krylov->schur, krylov->active, &krylov->hop, request);
     QL_FOR_MEMBERS (m, krylov->active)
         krylov->norm2[m] = ql_sum_norm2(&sums, m);
 }

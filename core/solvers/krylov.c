@@ -92,8 +92,8 @@ ql_status ql_krylov_end(ql_krylov *krylov, ql_status status)
     if (status == QL_OK) {
         ql_krylov_flush(job->y, job->members, &krylov->x, krylov->scale);
         if (krylov->normal)
-            ql_schur_apply_adjoint(&job->schur, job->members, job->y, job->y, &krylov->exact_hop,
-                                   NULL);
+            ql_schur_apply_adjoint(&job->schur, job->members, &krylov->exact_hop,
+                                   (ql_hop_request){.out = job->y, .add = job->y});
     }
     ql_batch *owned[] = {&krylov->x,        &krylov->r,       &krylov->hop,
                          &krylov->half_way, &krylov->exact_r, &krylov->exact_hop};
@@ -108,10 +108,12 @@ static void apply_exactly(const ql_krylov *krylov, unsigned members)
     const ql_schur *schur = &krylov->job->schur;
     const ql_batch *in = krylov->job->y;
     if (krylov->normal) {
-        ql_schur_apply_adjoint(schur, members, &krylov->exact_r, in, &krylov->exact_hop, NULL);
+        ql_schur_apply_adjoint(schur, members, &krylov->exact_hop,
+                               (ql_hop_request){.out = &krylov->exact_r, .add = in});
         in = &krylov->exact_r;
     }
-    ql_schur_apply(schur, members, &krylov->exact_r, in, &krylov->exact_hop, NULL, NULL);
+    ql_schur_apply(schur, members, &krylov->exact_hop,
+                   (ql_hop_request){.out = &krylov->exact_r, .add = in});
 }
 
 static bool reached_target(const ql_krylov *krylov, int member)

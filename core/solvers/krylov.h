@@ -2,7 +2,7 @@
 #ifndef QL_CORE_KRYLOV_H
 #define QL_CORE_KRYLOV_H
 
-#include "core/operator.h"
+#include "core/hop.h"
 
 /* A request to solve from y = 0, and its outcome. */
 typedef struct {

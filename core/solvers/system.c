@@ -3,6 +3,7 @@
 #include "core/field.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 /* Eliminating the odd sites divides by d, which below this loses too many digits. */
 static const double SMALLEST_DIAGONAL = 1e-6;
@@ -17,8 +18,8 @@ static void hop(const ql_system *system, unsigned members, int parity, const ql_
                 double hop_factor, const ql_batch *in, double own_factor, const ql_batch *own)
 {
     ql_hop(&system->schur.hopping, members,
-           &(ql_hop_request){parity, out, in, hop_factor, own, ql_for_all(own_factor).of, NULL,
-                             NULL, NULL});
+           &(ql_hop_request){parity, out, in, hop_factor, own,
+                             .add_factor = ql_for_all(own_factor).of});
 }
 
 ql_status ql_system_apply(const ql_system *system, unsigned members, const ql_parity_pair *out,
@@ -26,15 +27,17 @@ ql_status ql_system_apply(const ql_system *system, unsigned members, const ql_pa
 {
     if (system->parities == QL_BOTH_PARITIES) {
         for (int p = 0; p < 2; p++)
-            hop(system, members, p, &out->on[p], 1, &in->on[1 - p], system->op->diagonal,
-                &in->on[p]);
+            ql_hop(&system->schur.hopping, members,
+                   &(ql_hop_request){p, &out->on[p], &in->on[1 - p], 1, &in->on[p],
+                                     .site = QL_TERM_ON_ADD});
         return QL_OK;
     }
     const int p = system->schur.parity;
     ql_status status = QL_OK;
     ql_batch scratch = ql_batch_allocate(&in->on[p], QL_DOUBLE, members, &status);
     if (status == QL_OK)
-        ql_schur_apply(&system->schur, members, &out->on[p], &in->on[p], &scratch, NULL, NULL);
+        ql_schur_apply(&system->schur, members, &scratch,
+                       (ql_hop_request){.out = &out->on[p], .add = &in->on[p]});
     ql_batch_free(&scratch);
     return status;
 }
@@ -65,6 +68,45 @@ static ql_status eliminate_odd_sites(const ql_system *system, ql_method method, 
     return QL_OK;
 }
 
+static void divide_by_site_term(const ql_system *system, unsigned members, int parity,
+                                const ql_batch *v)
+{
+    ql_hop(&system->schur.hopping, members,
+           &(ql_hop_request){parity, v, .add = v, .site = QL_INVERSE_ON_ADD});
+}
+
+/* Turns S y = b into A^-1 S y = A^-1 b, and scales the targets as that scales b. */
+static void normalise(ql_system *system, ql_krylov_job *job, const ql_batch *b)
+{
+    ql_member_sums before, after;
+    ql_batch_dot(b, job->members, b, &before);
+    ql_hop(&system->schur.hopping, job->members,
+           &(ql_hop_request){QL_EVEN, b, .add = b, .site = QL_INVERSE_ON_ADD, .sums = &after});
+    QL_FOR_MEMBERS (m, job->members) {
+        const double ratio = ql_sum_norm2(&before, m) > 0
+                                 ? sqrt(ql_sum_norm2(&after, m) / ql_sum_norm2(&before, m))
+                                 : 1;
+        job->target[m] *= ratio;
+        job->unit[m] *= ratio;
+    }
+    system->schur.normalised = true;
+}
+
+/* With a site term: S step_e = r_e - H A^-1 r_o, then step_o = A^-1 (r_o - H step_e). */
+static ql_status eliminate_odd_blocks(ql_system system, ql_method method, ql_krylov_job *job,
+                                      const ql_parity_pair *step, const ql_parity_pair *r)
+{
+    divide_by_site_term(&system, job->members, QL_ODD, &r->on[QL_ODD]);
+    hop(&system, job->members, QL_EVEN, &r->on[QL_EVEN], -1, &r->on[QL_ODD], 1, &r->on[QL_EVEN]);
+    if (method == QL_METHOD_BICGSTAB && !getenv("ASYM"))
+        normalise(&system, job, &r->on[QL_EVEN]);
+    QL_TRY(solve_parity(&system, method, job, QL_EVEN, step, r));
+    ql_hop(&system.schur.hopping, job->members,
+           &(ql_hop_request){QL_ODD, &step->on[QL_ODD], &step->on[QL_EVEN], -1, &r->on[QL_ODD],
+                             .site = QL_INVERSE_ON_HOP});
+    return QL_OK;
+}
+
 /* M (d - H) is S on each parity, so S y = r on both and then step = (d - H) y. */
 static ql_status solve_each_parity(const ql_system *system, ql_method method, ql_krylov_job *job,
                                    const ql_parity_pair *step, const ql_parity_pair *r)
@@ -84,9 +126,11 @@ static ql_status solve_each_parity(const ql_system *system, ql_method method, ql
 ql_status ql_system_correct(const ql_system *system, ql_method method, ql_krylov_job *job,
                             const ql_parity_pair *step, const ql_parity_pair *r)
 {
-    QL_TRY(ql_operator_prepare(system->op, ql_inner_link_precision(job->inner)));
+    QL_TRY(ql_operator_prepare_schur(system->op, ql_inner_link_precision(job->inner)));
     if (system->parities != QL_BOTH_PARITIES)
         return solve_parity(system, method, job, system->schur.parity, step, r);
+    if (system->op->fermion.has_site_term)
+        return eliminate_odd_blocks(*system, method, job, step, r);
     if (fabs(system->op->diagonal) < SMALLEST_DIAGONAL)
         return solve_each_parity(system, method, job, step, r);
     return eliminate_odd_sites(system, method, job, step, r);

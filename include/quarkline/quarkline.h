@@ -122,7 +122,7 @@ QL_API ql_status ql_field_import(ql_field *field, int index, const void *host,
 QL_API ql_status ql_field_export(const ql_field *field, int index, void *host,
                                  ql_host_layout layout);
 
-/* ---- Operators: M = d + H, with d a number and H a hop between the parities ---- */
+/* ---- Operators: M = A + H, with A a term at each site and H a hop between the parities ---- */
 
 typedef struct ql_operator ql_operator;
 
@@ -132,10 +132,11 @@ typedef struct {
     double value[4];
     const char *text;
     const ql_links *links;
+    const ql_field *field;
 } ql_setting;
 
 /* Loads the action's plugin if need be. `settings` ends with a NULL name. The operator keeps the
- * links as they are now: changing or destroying them later does not affect it. */
+ * links and fields as they are now: changing or destroying them later does not affect it. */
 QL_API ql_status ql_operator_create(ql_lattice *lattice, const char *action,
                                     const ql_setting *settings, ql_operator **out);
 QL_API void ql_operator_destroy(ql_operator *op);
@@ -153,7 +154,27 @@ QL_API ql_status ql_operator_hop(ql_operator *op, bool dagger, ql_sites parity, 
                                  double factor, const ql_field *in, double add_factor,
                                  const ql_field *add);
 
-/* out = (d^2 - H H) in on the sites of `parity`, or its adjoint. out may be in. */
+/* The part of H that reads one neighbour, for Wilson-type actions: leg mu = 0 to 3 reads n + mu,
+ * and leg 4 + mu reads n - mu. For QL_ALL_LEGS, out has eight vectors for each of in, at index 8 *
+ * vector + leg. The fields differ. */
+enum { QL_ALL_LEGS = -1 };
+QL_API ql_status ql_operator_leg(ql_operator *op, bool dagger, int leg, ql_field *out,
+                                 const ql_field *in);
+
+typedef struct {
+    bool dagger, inverse;
+    bool accumulate; /* add to out, rather than overwrite it */
+} ql_site_term_form;
+
+/* out = A in on `sites`. out may be in. A singular A has no inverse: the error names the site. */
+QL_API ql_status ql_operator_site_term(ql_operator *op, ql_site_term_form form, ql_sites sites,
+                                       ql_field *out, const ql_field *in);
+
+/* The sum over `sites` of log |det A|. */
+QL_API ql_status ql_operator_log_determinant(ql_operator *op, ql_sites sites, double *out);
+
+/* out = S in on the sites of `parity`, or its adjoint. out may be in. Where A is a number d, the
+ * Schur operator S is d^2 - H H. With a clover term or a twisted mass it is A - H A^-1 H. */
 QL_API ql_status ql_operator_schur(ql_operator *op, bool dagger, ql_sites parity, ql_field *out,
                                    const ql_field *in);
 
@@ -207,7 +228,7 @@ QL_API void ql_solver_destroy(ql_solver *solver);
 QL_API ql_status ql_solve(ql_solver *solver, ql_field *x, const ql_field *b, ql_residual target,
                           ql_solve_result *results);
 
-/* (d^2 - H H) x = b on the sites of `parity`. */
+/* S x = b on the sites of `parity`. */
 QL_API ql_status ql_solve_schur(ql_solver *solver, ql_sites parity, ql_field *x, const ql_field *b,
                                 ql_residual target, ql_solve_result *results);
 

@@ -6,31 +6,23 @@
 
 enum { SPINS = 4 };
 
-/* Row `spin` (0 or 1) of gamma_mu has one entry: i^power, in the column of its partner. */
+/* Row `spin` of gamma_mu has one entry: i^power, in the column of its partner. */
 QL_INLINE int gamma_partner(int mu, int spin)
 {
-    return mu < 2 ? 3 - spin : 2 + spin;
+    return spin ^ (mu < 2 ? 3 : 2);
 }
 
+/* A digit for each row, from the last to the first. */
 QL_INLINE int gamma_power(int mu, int spin)
 {
-    const int powers[4][2] = {{1, 1}, {2, 0}, {1, 3}, {0, 0}};
-    return powers[mu][spin];
+    return (mu == 0 ? 0x3311 : mu == 1 ? 0x2002 : mu == 2 ? 0x1331 : 0) >> 4 * spin & 3;
 }
 
-/* The same for -+gamma_mu, as it stands in the projector of one leg. */
+/* The same for -+gamma_mu, as it stands in the projector of one leg. That projector has rank two: a
+ * lower spin of (1 -+ gamma_mu) psi is its upper partner times i^-power. */
 QL_INLINE int projector_power(int mu, int spin, bool backward, bool dagger)
 {
     return (gamma_power(mu, spin) + (backward == dagger ? 2 : 0)) % 4;
-}
-
-/* An upper spin of (1 -+ gamma_mu) psi. The projector has rank two, so that spin's partner is the
- * same thing times i^-power. */
-QL_INLINE ql_colour_vector project(ql_colour_vector upper, int power, ql_colour_vector partner)
-{
-    QL_UNROLLED (c, QL_COLOURS)
-        upper.c[c] = ql_add_rotated(upper.c[c], power, partner.c[c]);
-    return upper;
 }
 
 #endif

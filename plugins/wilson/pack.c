@@ -4,25 +4,33 @@
 
 #include <quarkline/kernel/halo.h>
 
-QL_INLINE ql_colour_vector gather_spin(const ql_gather *gather, int spin)
+QL_INLINE void pack_triple(char *to, const ql_gather *gather, int colours, int leg, bool dagger,
+                           int t)
 {
-    const ql_triple triple = ql_gather_triple(gather, spin, 12);
-    const ql_colour_vector v = {{triple.c[0], triple.c[1], triple.c[2]}};
-    return v;
+    const int mu = leg % QL_BACKWARD;
+    int own[3], partners[3];
+    QL_UNROLLED (i, 3) {
+        own[i] = ql_least(3 * t + i, 2 * colours - 1);
+        const int spin = own[i] >= colours;
+        partners[i] = own[i] + (gamma_partner(mu, spin) - spin) * colours;
+    }
+    ql_triple half = ql_gather_numbers(gather, own);
+    const ql_triple lower = ql_gather_numbers(gather, partners);
+    QL_UNROLLED (i, 3) {
+        const int power = projector_power(mu, own[i] >= colours, leg >= QL_BACKWARD, dagger);
+        half.c[i] =
+            3 * t + i < 2 * colours ? ql_add_rotated(half.c[i], power, lower.c[i]) : ql_zero();
+    }
+    ql_store_triple(QL_STORED, to, t, half, false);
 }
 
 QL_INLINE void pack(const ql_halo_arguments *a, ql_work work, bool dagger)
 {
     ql_gather gather;
     char *to = ql_begin_packing(a, work, &gather);
-    const int leg = (int)a->sent_legs[work.site / QL_WARP], mu = leg % QL_BACKWARD;
-    QL_UNROLLED (spin, 2) {
-        const ql_colour_vector half = project(gather_spin(&gather, spin),
-                                              projector_power(mu, spin, leg >= QL_BACKWARD, dagger),
-                                              gather_spin(&gather, gamma_partner(mu, spin)));
-        const ql_triple triple = {{half.c[0], half.c[1], half.c[2]}};
-        ql_store_triple(QL_STORED, to, spin, triple, false);
-    }
+    const int colours = 3 * a->triples / SPINS; /* the padding is less than a colour's worth */
+    for (int t = 0; t < a->sent_triples; t++)
+        pack_triple(to, &gather, colours, (int)a->sent_legs[work.site / QL_WARP], dagger, t);
 }
 
 QL_INLINE void wilson_pack(const ql_halo_arguments *a, ql_work work, ql_sums *sums)

@@ -87,7 +87,10 @@ ql_field *make_field(fixture *f, ql_sites sites, ql_precision precision, int cou
 {
     cr_assert_lt(f->field_count, 64);
     ql_field **field = &f->fields[f->field_count++];
-    OK(ql_field_create(f->lattice, (ql_field_shape){f->naive.spins, 3, count, sites, precision},
+    const ql_field_shape own = ql_operator_field_shape(f->op);
+    OK(ql_field_create(f->lattice,
+                       (ql_field_shape){f->naive.spins ? f->naive.spins : own.spins, own.colours,
+                                        count, sites, precision},
                        field));
     for (int index = 0; data && index < count; index++)
         OK(ql_field_import(*field, index, data + index * f->length, (ql_host_layout){0}));

@@ -45,31 +45,56 @@ typedef struct {
     void *on[2];
 } ql_matrices;
 
-/* Links as a hop reads them. In double precision those are the links themselves. In the others each
- * site has its own copy of all eight legs, adjoint if backward, so that memory is read in order.
- * Compressed legs hold two rows; the third is their cross product, times wrap_determinant[leg] in
- * the lanes that wraps[parity][cell * QL_LEGS + leg] marks. */
+/* How a hop's links are stored. Two rows serve for SU(3): the third is their cross product. Real
+ * links keep a direction's forward leg in the real parts, and its backward leg in the imaginary. */
+enum { QL_WHOLE_LINKS, QL_TWO_ROWS, QL_REAL_LINKS };
+
+/* Links as a hop reads them. Whole ones in double precision are the links themselves. Otherwise
+ * each site has its own copy of all eight legs, adjoint if backward, so that memory is read in
+ * order. */
 typedef struct {
     ql_matrices along[4];
     ql_matrices legs[2]; /* forward and backward, each of the four directions */
-    const uint8_t *wraps[2];
-    ql_number wrap_determinant[QL_LEGS];
-    double largest; /* what a full-scale 16-bit number stands for */
+    double largest;      /* what a full-scale 16-bit number stands for */
 } ql_link_view;
 
-/* out = factor * hop(in) + add_factor * add, or out += that. Sums: |out|^2, then <dot, out> as re,
- * im. */
+/* Numbers that multiply the legs. They stay outside the links, which can then be SU(3) or real. A
+ * leg wraps round in the lanes that wraps[parity][cell * QL_LEGS + leg] marks. */
+enum { QL_WHERE_WRAPPING = (1 << QL_LANES) - 1, QL_EVERYWHERE = 1 << QL_LANES };
+typedef struct {
+    ql_number inside[QL_LEGS], wrapping[QL_LEGS];
+    unsigned needed[QL_LEGS]; /* where they are not 1 */
+    const uint8_t *wraps[2];
+} ql_hop_weights;
+
+/* A matrix at each site that keeps the two halves of the site's numbers apart. On half h it is
+ * number[h] + blocks[0] + i sign blocks[1], with `count` Hermitian blocks in a plugin's layout. */
+typedef struct {
+    ql_number number[2];
+    ql_matrices blocks[2];
+    int count;
+    double sign;
+} ql_site_factor;
+
+/* out = factor * hop(in) + add_factor * add, or out += that, where `site` may multiply either term.
+ * Sums: |out|^2, then <dot, out> as re, im. */
 enum { QL_MAX_TERMS = 2 };
 typedef struct {
     ql_steps steps[QL_MAX_TERMS]; /* one for each term of the stencil */
     ql_link_view links[QL_MAX_TERMS];
+    ql_hop_weights weights;
+    ql_site_factor site;
     ql_vectors out, in, add, dot;
     ql_vectors ghosts; /* indexed like `in`, which they continue from `first_ghost` on */
+    ql_vectors rooms;  /* on a GPU, for what one stage hands to the next */
     ql_site first_ghost;
     double factor[QL_MAX_BATCH], add_factor[QL_MAX_BATCH];
+    uint8_t
+        legs[QL_MAX_BATCH]; /* a bit for each that counts, if the variant says that not all do */
+    int colours;
     int parity;  /* of out */
     bool stream; /* out is too large to stay in cache */
-    bool accumulates, has_add, has_norm, has_dot;
+    bool dagger, accumulates, has_add, has_norm, has_dot, has_site, site_on_hop;
 } ql_hop_arguments;
 
 /* Messages are made of slots, in tiles of QL_WARP. A ghost site's source is its peer's number above
@@ -97,15 +122,14 @@ typedef struct {
     uint32_t first, end, count;
 } ql_region;
 
-/* What a GPU kernel receives beside its arguments. Warp w works for member number w % members on
- * the sites of tile first_tile + w / members, and leaves its sums at partials[(number * tiles +
- * tile)
- * * 3]. Tiles and sites are positions in the region's list. */
+/* What a GPU kernel receives beside its arguments. Warps take each member in turn, then each part
+ * of a site, then each tile from first_tile on. A warp leaves its sums at partials[(number of its
+ * member * tiles + tile) * 3]. Tiles and sites are positions in the region's list. */
 typedef struct {
     double *partials;
     uint64_t member_list; /* four bits each */
     const uint32_t *cells;
-    uint32_t members, first_tile, end_site, tiles;
+    uint32_t members, parts, first_tile, end_site, tiles;
 } ql_grid;
 
 /* ---- Compiled kernels, gathered by the linker into one table for each shared object ---- */

@@ -4,91 +4,126 @@
 
 #include <quarkline/kernel/links.h>
 
-/* A backward leg in double precision crosses the adjoint of the neighbour's link. That stays in
- * the neighbour's lanes, since permuting the vector afterwards costs less than permuting the link.
- */
+/* Without a copy of its own, a backward leg crosses the adjoint of the neighbour's link. That stays
+ * in the neighbour's lanes, since permuting the vector afterwards costs less than permuting the
+ * link. */
 typedef struct {
     const char *in; /* the neighbour's vector */
     unsigned mask;
-    bool adjoint;
+    bool backward, adjoint;
     ql_link_format format;
     const char *link;
     const ql_colour_vector *third_row;
 } ql_leg;
 
-QL_INLINE char *ql_locate_member(const ql_vectors *vectors, int spins, ql_work work, ql_site site)
+QL_INLINE char *ql_locate_member(const ql_vectors *vectors, int triples, ql_work work, ql_site site)
 {
-    return ql_locate_vector(QL_STORED, vectors->of[work.member], ql_triples_for(spins), site);
+    return ql_locate_vector(QL_STORED, vectors->of[work.member], triples, site);
 }
 
-QL_INLINE const char *ql_locate_input(const ql_hop_arguments *a, int spins, ql_work work,
+QL_INLINE const char *ql_locate_input(const ql_hop_arguments *a, int triples, ql_work work,
                                       ql_site site)
 {
     const void *field = a->in.of[work.member];
     if (QL_RARELY(site >= a->first_ghost))
         field = ql_opaque(a->ghosts.of[work.member]);
-    return ql_locate_vector(QL_STORED, field, ql_triples_for(spins), site);
+    return ql_locate_vector(QL_STORED, field, triples, site);
 }
 
 QL_INLINE ql_place ql_neighbour(const ql_hop_arguments *a, int term, ql_site site, int mu,
                                 bool backward)
 {
-    return ql_step(&a->steps[term], ql_place_at(site, a->parity), backward ? QL_BACKWARD + mu : mu);
+    return ql_step(&a->steps[term], ql_place_at(site, a->parity), backward * QL_BACKWARD + mu);
 }
 
 QL_INLINE const char *ql_locate_link(const ql_hop_arguments *a, int term, ql_link_format format,
                                      ql_site site, int mu, bool backward)
 {
     const ql_link_view *links = &a->links[term];
-    if (format.precision != QL_DOUBLE)
+    if (ql_has_own_legs(format))
         return ql_locate_leg(links, format, a->parity, site, mu, backward);
-    return ql_locate_matrix(&links->along[mu], backward ? ql_neighbour(a, term, site, mu, true)
-                                                        : ql_place_at(site, a->parity));
+    const ql_place start =
+        backward ? ql_neighbour(a, term, site, mu, true) : ql_place_at(site, a->parity);
+    return ql_locate(QL_DOUBLE, links->along[mu].on[start.parity], ql_link_numbers(format),
+                     start.site);
 }
 
 /* A CPU can have only so many prefetches under way. Whole links in single precision stream fastest
  * with nothing competing for those, and in double precision the links alone use them all. */
 QL_INLINE void ql_prefetch_leg(const ql_hop_arguments *a, int term, ql_link_format format,
-                               int spins, ql_work work, int mu, bool backward)
+                               int triples, ql_work work, int mu, bool backward)
 {
-    if (work.leads && format.precision == QL_SINGLE && !format.compressed)
+    if (work.leads && format.precision == QL_SINGLE && format.form == QL_WHOLE_LINKS)
         return;
-    if (work.leads)
+    if (work.leads && !(backward && format.form == QL_REAL_LINKS))
         ql_prefetch(work, ql_locate_link(a, term, format, work.ahead, mu, backward),
                     ql_link_bytes(format));
-    if (format.precision != QL_DOUBLE) {
+    if (ql_has_own_legs(format)) {
         /* For a ghost this fetches something useless, which costs less than telling them apart. */
         const ql_site soon = ql_neighbour(a, term, work.ahead, mu, backward).site;
-        ql_prefetch(work, ql_locate_member(&a->in, spins, work, soon - soon % QL_LANES),
-                    ql_triples_for(spins) * QL_TRIPLE_BYTES(QL_STORED));
+        ql_prefetch(work, ql_locate_member(&a->in, triples, work, soon - soon % QL_LANES),
+                    triples * QL_TRIPLE_BYTES(QL_STORED));
     }
 }
 
-/* A compressed leg keeps its third row in `room`. */
+QL_INLINE ql_leg ql_locate_ends(const ql_hop_arguments *a, int term, ql_link_format format,
+                                int spins, ql_work work, int mu, bool backward)
+{
+    const ql_place neighbour = ql_neighbour(a, term, work.site, mu, backward);
+    const ql_leg leg = {
+        ql_locate_input(a, QL_TRIPLES(spins * format.colours), work, neighbour.site),
+        neighbour.mask,
+        backward,
+        backward && !ql_has_own_legs(format),
+        format,
+        ql_locate_link(a, term, format, work.site, mu, backward),
+        NULL};
+    return leg;
+}
+
+/* For three colours. A leg of two rows keeps its third in `room`. */
 QL_INLINE ql_leg ql_find_leg(const ql_hop_arguments *a, int term, ql_link_format format, int spins,
                              ql_work work, int mu, bool backward, ql_colour_vector *room)
 {
     ql_prefetch_leg(a, term, format, spins, work, mu, backward);
-    const ql_place neighbour = ql_neighbour(a, term, work.site, mu, backward);
-    const ql_leg leg = {ql_locate_input(a, spins, work, neighbour.site),
-                        neighbour.mask,
-                        backward && format.precision == QL_DOUBLE,
-                        format,
-                        ql_locate_link(a, term, format, work.site, mu, backward),
-                        room};
-    if (format.compressed) {
-        ql_matrix u;
-        QL_UNROLLED (k, 6)
-            u.e[k / 3][k % 3] = ql_load_link_entry(format, leg.link, k / 3, k % 3);
-        *room = ql_third_row(&u, &a->links[term], format, ql_place_at(work.site, a->parity),
-                             backward ? QL_BACKWARD + mu : mu);
+    ql_leg leg = ql_locate_ends(a, term, format, spins, work, mu, backward);
+    if (format.form != QL_TWO_ROWS)
+        return leg;
+    ql_matrix u;
+    QL_UNROLLED (k, 6)
+        u.e[k / 3][k % 3] = ql_load_entry(format.precision, leg.link, k);
+    QL_UNROLLED (j, 3) {
+        room->c[j] = ql_conj_cofactor(&u, 2, j);
+        if (format.precision == QL_HALF)
+            room->c[j] = ql_scale(ql_splat(ql_link_unit(&a->links[term], format)), room->c[j]);
     }
+    leg.third_row = room;
     return leg;
 }
 
-/* Carries v, as loaded from the neighbour, along the leg to the site being worked on, and stores,
- * adds or subtracts it. Each entry of the link is loaded where it is used: a whole matrix would not
- * fit in a CPU's registers. */
+/* Three rows of the leg's column j, from `first_row` on, times x. Rows past the end repeat the
+ * last. Each entry is loaded where it is used: a whole matrix would not fit in a CPU's registers.
+ */
+QL_INLINE void ql_add_column(ql_colour_vector *acc, ql_mode mode, const ql_leg *leg, int first_row,
+                             int j, ql_complex x)
+{
+    const ql_link_format format = leg->format;
+    const bool real = format.form == QL_REAL_LINKS;
+    QL_UNROLLED (part, 2 - real)
+        QL_UNROLLED (i, 3) {
+            const int row = ql_least(first_row + i, format.colours - 1);
+            const int index = leg->adjoint ? j * format.colours + row : row * format.colours + j;
+            ql_complex entry = format.form == QL_TWO_ROWS && i == 2
+                                   ? leg->third_row->c[j]
+                                   : ql_load_entry(format.precision, leg->link, index);
+            if (real && leg->backward)
+                entry.re = entry.im;
+            ql_product_step(&acc->c[i], mode, part, entry, leg->adjoint, x);
+        }
+}
+
+/* Carries three colours, as loaded from the neighbour, along the leg to the site being worked on,
+ * and stores, adds or subtracts them. */
 QL_INLINE void ql_transport(ql_colour_vector *acc, ql_mode mode, const ql_leg *leg,
                             ql_colour_vector v)
 {
@@ -96,57 +131,86 @@ QL_INLINE void ql_transport(ql_colour_vector *acc, ql_mode mode, const ql_leg *l
         v = ql_permute_vector(v, leg->mask);
     else if (mode != QL_STORE)
         *acc = ql_permute_vector(*acc, leg->mask);
-    const char *link = ql_opaque(leg->link);
-    const ql_colour_vector *third_row =
-        leg->format.compressed ? (const ql_colour_vector *)ql_opaque(leg->third_row) : NULL;
-    QL_UNROLLED (step, 2 * QL_COLOURS)
-        QL_UNROLLED (i, QL_COLOURS) {
-            const int j = step / 2, row = leg->adjoint ? j : i, column = leg->adjoint ? i : j;
-            const ql_complex entry = leg->format.compressed && row == 2
-                                         ? third_row->c[column]
-                                         : ql_load_link_entry(leg->format, link, row, column);
-            ql_product_step(&acc->c[i], mode, step, entry, leg->adjoint, v.c[j]);
-        }
+    ql_leg afresh = *leg;
+    afresh.link = ql_opaque(leg->link);
+    if (leg->format.form == QL_TWO_ROWS)
+        afresh.third_row = (const ql_colour_vector *)ql_opaque(leg->third_row);
+    QL_UNROLLED (j, 3)
+        ql_add_column(acc, mode == QL_STORE && j > 0 ? QL_ADD : mode, &afresh, 0, j, v.c[j]);
     if (leg->adjoint)
         *acc = ql_permute_vector(*acc, leg->mask);
 }
 
-/* Ends a hop as ql_hop_arguments describes, with hop(in) = unit * hop. */
+/* Multiplies what a leg has brought by its weight. */
+QL_INLINE ql_colour_vector ql_weigh(const ql_hop_arguments *a, ql_work work, int leg,
+                                    ql_colour_vector v)
+{
+    const ql_hop_weights *weights = &a->weights;
+    const unsigned wraps =
+        weights->wraps[a->parity][(size_t)(work.site / QL_LANES) * QL_LEGS + leg];
+    if (QL_RARELY((wraps | QL_EVERYWHERE) & weights->needed[leg])) {
+        const ql_condition wrapping = ql_lanes_in(wraps >> work.site % QL_LANES);
+        const ql_complex outer = ql_constant(weights->wrapping[leg]),
+                         inner = ql_constant(weights->inside[leg]);
+        const ql_complex weight = ql_make(ql_select(wrapping, outer.re, inner.re),
+                                          ql_select(wrapping, outer.im, inner.im));
+        QL_UNROLLED (i, 3)
+            v.c[i] = ql_mul(weight, v.c[i]);
+    }
+    return v;
+}
+
+/* ---- The ending that ql_hop_arguments describes ---- */
+
+typedef struct {
+    const char *add, *dot;
+    char *out;
+} ql_ending;
+
+QL_INLINE ql_ending ql_locate_ending(const ql_hop_arguments *a, int triples, ql_work work)
+{
+    const ql_ending ending = {ql_locate_member(&a->add, triples, work, work.site),
+                              ql_locate_member(&a->dot, triples, work, work.site),
+                              ql_locate_member(&a->out, triples, work, work.site)};
+    return ending;
+}
+
+/* `out` is triple t of the hop, with its factor. */
+QL_INLINE void ql_finish_triple(const ql_hop_arguments *a, ql_work work, ql_sums *sums,
+                                const ql_ending *ending, bool still_to_add, int t, ql_triple out)
+{
+    if (still_to_add)
+        out = ql_triple_add_scaled(out, ql_splat(a->add_factor[work.member]),
+                                   ql_load_triple(QL_STORED, ending->add, t));
+    if (a->accumulates)
+        out = ql_triple_add_scaled(out, ql_splat(1), ql_load_triple(QL_STORED, ending->out, t));
+    if (a->has_norm)
+        sums->value[0] += ql_triple_norm2(out);
+    if (a->has_dot)
+        ql_sum_dot(sums, ql_load_triple(QL_STORED, ending->dot, t), out);
+    if (a->stream)
+        ql_store_triple(QL_STORED, ending->out, t, out, true);
+    else
+        ql_store_triple(QL_STORED, ending->out, t, out, false);
+}
+
+/* For three colours and no site factor, with hop(in) = unit * hop. */
 QL_INLINE void ql_finish_hop(const ql_hop_arguments *a, ql_work work, ql_sums *sums, double unit,
                              const ql_colour_vector *hop, int spins)
 {
     const ql_real factor = ql_splat(a->factor[work.member] * unit);
-    const char *add = ql_locate_member(&a->add, spins, work, work.site);
-    const char *dot = ql_locate_member(&a->dot, spins, work, work.site);
-    char *to = ql_locate_member(&a->out, spins, work, work.site);
-    const int triples = ql_triples_for(spins);
-    QL_UNROLLED (t, triples) {
-        ql_triple out;
-        QL_UNROLLED (i, 3) {
-            const int spin = (3 * t + i) / QL_COLOURS, colour = (3 * t + i) % QL_COLOURS;
-            out.c[i] = spin < spins ? ql_scale(factor, hop[spin].c[colour]) : ql_zero();
-        }
-        if (a->has_add)
-            out = ql_triple_add_scaled(out, ql_splat(a->add_factor[work.member]),
-                                       ql_load_triple(QL_STORED, add, t));
-        if (a->accumulates)
-            out = ql_triple_add_scaled(out, ql_splat(1), ql_load_triple(QL_STORED, to, t));
-        if (a->has_norm)
-            sums->value[0] += ql_triple_norm2(out);
-        if (a->has_dot)
-            ql_sum_dot(sums, ql_load_triple(QL_STORED, dot, t), out);
-        if (a->stream)
-            ql_store_triple(QL_STORED, to, t, out, true);
-        else
-            ql_store_triple(QL_STORED, to, t, out, false);
+    const ql_ending ending = ql_locate_ending(a, spins, work);
+    QL_UNROLLED (spin, spins) {
+        const ql_triple out = {{hop[spin].c[0], hop[spin].c[1], hop[spin].c[2]}};
+        ql_finish_triple(a, work, sums, &ending, a->has_add, spin, ql_triple_scale(factor, out));
     }
 }
 
 /* Makes kernel `name` of `void body(arguments, work, sums, link format, variant)`. */
-#define QL_HOP_KERNEL(name, body, link_precision, compressed, variant)                             \
+#define QL_HOP_KERNEL(name, body, link_precision, form, variant)                                   \
     QL_INLINE void name(const ql_hop_arguments *a, ql_work work, ql_sums *sums)                    \
     {                                                                                              \
-        body(a, work, sums, ql_format(link_precision, compressed), variant);                       \
+        body(a, work, sums, ql_format(link_precision, form, QL_COLOURS), variant);                 \
     }                                                                                              \
     QL_KERNEL(name, ql_hop_arguments, 3)
 

@@ -167,18 +167,23 @@ QL_INLINE void ql_add_staples(ql_matrix *acc, double factor, const ql_steps *ste
 
 typedef struct {
     ql_precision precision;
-    bool compressed;
+    int form, colours;
 } ql_link_format;
 
-QL_INLINE ql_link_format ql_format(ql_precision precision, bool compressed)
+QL_INLINE ql_link_format ql_format(ql_precision precision, int form, int colours)
 {
-    const ql_link_format format = {precision, compressed};
+    const ql_link_format format = {precision, form, colours};
     return format;
+}
+
+QL_INLINE bool ql_has_own_legs(ql_link_format format)
+{
+    return format.precision != QL_DOUBLE || format.form != QL_WHOLE_LINKS;
 }
 
 QL_INLINE int ql_link_numbers(ql_link_format format)
 {
-    return (format.compressed ? 2 : QL_COLOURS) * QL_COLOURS;
+    return (format.form == QL_TWO_ROWS ? 2 : format.colours) * format.colours;
 }
 
 QL_INLINE int ql_link_bytes(ql_link_format format)
@@ -192,44 +197,41 @@ QL_INLINE double ql_link_unit(const ql_link_view *links, ql_link_format format)
     return format.precision == QL_HALF ? links->largest * (1 / QL_WORD_RANGE) : 1;
 }
 
-/* In single or half precision. */
+/* For a format that has its own legs. */
 QL_INLINE char *ql_locate_leg(const ql_link_view *links, ql_link_format format, int parity,
                               ql_site site, int mu, bool backward)
 {
     const int numbers = ql_link_numbers(format);
-    const char *at =
-        ql_locate(format.precision, links->legs[backward].on[parity], 4 * numbers, site);
-    return ql_skip(format.precision, at, mu * numbers);
+    const ql_matrices *legs = &links->legs[backward && format.form != QL_REAL_LINKS];
+    return ql_skip(format.precision,
+                   ql_locate(format.precision, legs->on[parity], 4 * numbers, site), mu * numbers);
 }
 
-QL_INLINE ql_complex ql_load_link_entry(ql_link_format format, const char *at, int row, int column)
+/* A number of a matrix, without the scale that 16-bit ones have. */
+QL_INLINE ql_complex ql_load_entry(ql_precision precision, const char *at, int index)
 {
-    const int index = row * QL_COLOURS + column;
-    return format.precision == QL_HALF ? ql_unpack(ql_load_word(at, index))
-                                       : ql_load_complex(format.precision, at, index);
+    return precision == QL_HALF ? ql_unpack(ql_load_word(at, index))
+                                : ql_load_complex(precision, at, index);
 }
 
-/* What compression leaves out of a leg from `here`, given its first two rows. */
-QL_INLINE ql_colour_vector ql_third_row(const ql_matrix *u, const ql_link_view *links,
-                                        ql_link_format format, ql_place here, int leg)
+QL_INLINE void ql_store_entry(ql_precision precision, char *at, int index, ql_complex value,
+                              ql_real to_word)
 {
-    ql_colour_vector row;
-    QL_UNROLLED (j, 3) {
-        row.c[j] = ql_conj_cofactor(u, 2, j);
-        if (format.precision == QL_HALF)
-            row.c[j] = ql_scale(ql_splat(ql_link_unit(links, format)), row.c[j]);
-    }
-    const unsigned wraps =
-        links->wraps[here.parity][(size_t)(here.site / QL_LANES) * QL_LEGS + leg];
-    if (QL_RARELY(wraps)) {
-        const ql_condition wrapping = ql_lanes_in(wraps >> here.site % QL_LANES);
-        const ql_complex phase = ql_constant(links->wrap_determinant[leg]);
-        const ql_complex determinant = ql_make(ql_select(wrapping, phase.re, ql_splat(1)),
-                                               ql_select(wrapping, phase.im, ql_splat(0)));
-        QL_UNROLLED (j, 3)
-            row.c[j] = ql_mul(determinant, row.c[j]);
-    }
-    return row;
+    if (precision == QL_HALF)
+        ql_store_word(at, index, ql_pack(value, to_word), false);
+    else
+        ql_store_complex(precision, at, index, value, false);
+}
+
+/* An entry of a matrix of any size, or of its adjoint, in the lanes being worked on. */
+QL_INLINE ql_complex ql_matrix_entry(const char *matrix, int colours, unsigned mask, bool adjoint,
+                                     int row, int column)
+{
+    ql_complex entry = ql_load_complex(QL_DOUBLE, matrix,
+                                       adjoint ? column * colours + row : row * colours + column);
+    if (QL_RARELY(mask))
+        entry = ql_permute_complex(entry, mask);
+    return adjoint ? ql_conj(entry) : entry;
 }
 
 #endif

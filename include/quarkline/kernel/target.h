@@ -33,6 +33,24 @@ typedef float ql_scalar;
 #include <quarkline/kernel/target_cpu.h>
 #endif
 
+/* Work space whose size is known only at run time. QL_ROOM(name, numbers, workspace, site) declares
+ * one: on a CPU's stack, or for a GPU in a field of that many numbers a site. */
+typedef struct {
+    ql_complex *start;
+    int stride;
+} ql_room;
+
+QL_INLINE ql_complex *ql_in_room(ql_room room, int index)
+{
+    return room.start + index * room.stride;
+}
+
+QL_INLINE ql_room ql_room_from(ql_room room, int index)
+{
+    room.start = ql_in_room(room, index);
+    return room;
+}
+
 /* Each makes a launchable kernel of `void name(const type *, ql_work, ql_sums *)`. The first
  * `count` sums are added up over sites, or for QL_MAX_KERNEL their maximum is taken. */
 #define QL_KERNEL(name, type, count) QL_DEFINE_KERNEL(name, type, count, false)

@@ -121,10 +121,17 @@ QL_INLINE ql_real ql_shuffle(ql_real a, ql_condition lanes)
 /* Lane l of the result is lane l ^ mask of a. */
 QL_INLINE ql_real ql_permute(ql_real a, unsigned mask)
 {
+#if QL_VECTOR_BITS > 128
     ql_condition own = {0};
     QL_UNROLLED (lane, QL_WIDTH)
         own[lane] = lane;
     return ql_shuffle(a, own ^ (int)mask);
+#elif QL_WIDTH == 2
+    return mask ? (ql_real){a[1], a[0]} : a;
+#else
+    a = ql_select(ql_lanes_in(-(mask & 1)), (ql_real){a[1], a[0], a[3], a[2]}, a);
+    return ql_select(ql_lanes_in(-(mask >> 1)), (ql_real){a[2], a[3], a[0], a[1]}, a);
+#endif
 }
 
 /* Truncates; a word counts as signed. */
@@ -176,10 +183,10 @@ QL_INLINE char *ql_locate(ql_precision precision, const void *field, int count, 
                      lane * sizeof(float));
 }
 
-/* For QL_SINGLE and QL_HALF. */
 QL_INLINE char *ql_skip(ql_precision precision, const char *at, int numbers)
 {
-    return ql_opaque(at + (size_t)numbers * (16 >> precision) * QL_LANES);
+    return ql_opaque(at + (size_t)numbers * (16 >> precision) *
+                              (precision == QL_DOUBLE ? QL_WIDTH : QL_LANES));
 }
 
 QL_INLINE ql_word ql_load_word(const char *at, int index)
@@ -242,6 +249,10 @@ QL_INLINE void ql_prefetch(ql_work work, const char *cell, int site_bytes)
     for (int offset = 0; offset < site_bytes * QL_WIDTH; offset += LINE)
         __builtin_prefetch(share + offset, 0, 3);
 }
+
+#define QL_ROOM(name, numbers, workspace, site)                                                    \
+    ql_complex name##_space[numbers];                                                              \
+    const ql_room name = {name##_space, 1}
 
 /* ---- The loop over sites ---- */
 

@@ -11,9 +11,11 @@
 #ifdef __CUDACC__
 #define QL_INLINE static __device__ __forceinline__
 #define QL_UNROLL _Pragma("unroll")
+#define QL_ROLL _Pragma("unroll 1")
 #else
 #define QL_INLINE static inline
 #define QL_UNROLL
+#define QL_ROLL
 #endif
 #define QL_UNROLL_ON_GPU QL_UNROLL
 #define QL_RARELY(condition) ((condition) != 0)
@@ -33,7 +35,7 @@ typedef struct {
 
 typedef struct {
     ql_site site, ahead;
-    int member;
+    int member, part;
     bool leads;
 } ql_work;
 
@@ -183,6 +185,10 @@ QL_INLINE void ql_prefetch(ql_work work, const char *cell, int site_bytes)
     (void)site_bytes;
 }
 
+/* A thread's arrays have to be of a fixed size, or they spill. So its room lies in `workspace`. */
+#define QL_ROOM(name, numbers, workspace, site)                                                    \
+    const ql_room name = {(ql_complex *)ql_locate(QL_COMPUTED, workspace, numbers, site), QL_WARP}
+
 /* ---- The loop over sites ---- */
 
 QL_INLINE double ql_combine(bool maximum, double a, double b)
@@ -193,7 +199,7 @@ QL_INLINE double ql_combine(bool maximum, double a, double b)
 /* Neighbouring warps take the members of one tile, so that they share its links in cache. */
 QL_INLINE uint32_t ql_warp_tile(const ql_grid *grid, uint32_t warp)
 {
-    return grid->first_tile + warp / grid->members;
+    return grid->first_tile + warp / (grid->members * grid->parts);
 }
 
 /* False if the thread has no site. */
@@ -205,6 +211,7 @@ QL_INLINE bool ql_thread_work(const ql_grid *grid, uint32_t warp, uint32_t lane,
     const uint32_t cell = grid->cells ? grid->cells[position / QL_LANES] : position / QL_LANES;
     work->site = work->ahead = cell * QL_LANES + position % QL_LANES;
     work->member = (int)(grid->member_list >> 4 * (warp % grid->members)) & 15;
+    work->part = (int)(warp / grid->members % grid->parts);
     work->leads = false;
     return cell != QL_NO_CELL;
 }

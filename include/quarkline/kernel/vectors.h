@@ -79,11 +79,6 @@ QL_INLINE void ql_store_triple(ql_precision precision, char *at, int index, ql_t
     }
 }
 
-QL_INLINE int ql_triples_for(int spins)
-{
-    return QL_TRIPLES(spins * QL_COLOURS);
-}
-
 QL_INLINE ql_colour_vector ql_load_colours(const char *at, int spin)
 {
     ql_colour_vector v;

@@ -74,6 +74,7 @@ typedef struct {
     bool share_links;     /* members read the same links, so they should run close together */
     bool maximum;         /* the kernel is a QL_MAX_KERNEL */
     ql_member_sums *sums; /* where the members' sums go, or NULL */
+    int parts; /* on a GPU, threads for each site, if more than one; there are then no sums */
 } ql_launch;
 
 /* Runs a kernel on every site of one parity, for each member, in order with earlier launches; it
@@ -129,6 +130,12 @@ QL_API ql_status ql_share_edges(ql_lattice *lattice, const ql_matrices *fields, 
 
 /* The same for whole links, of any number of colours. */
 QL_API ql_status ql_links_share_edges(const ql_links *links);
+
+/* Destroys links, but keeps their memory as ql_memory_recycle does. Accepts NULL. */
+QL_API void ql_links_recycle(ql_links *links);
+
+/* ql_links_represent within a public call. Destroy the result also if it fails. */
+QL_API ql_status ql_links_make_represented(const ql_links *links, const char *name, ql_links **out);
 
 /* A second handle to the same matrices, which are copied only if either is written. */
 QL_API ql_status ql_links_share(const ql_links *links, ql_links **out);

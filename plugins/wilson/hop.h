@@ -1,0 +1,232 @@
+/* The hop of every Wilson-type action, fused with its site term. A site is worked on three colours
+ * at a time. The including file sets ANY_COLOURS: to 0 for three, where every loop is unrolled, or
+ * to 1 for a number that is known only at run time. */
+#ifndef QL_WILSON_HOP_H
+#define QL_WILSON_HOP_H
+
+#include "plugins/wilson/blocks.h"
+#include "plugins/wilson/gamma.h"
+
+#include <quarkline/kernel/hop.h>
+
+#if ANY_COLOURS
+/* NOLINTNEXTLINE(bugprone-macro-parentheses): the argument is being declared */
+#define SITE_LOOP(index, count) QL_ROLL for (int index = 0; (index) < (count); (index)++)
+#else
+#define SITE_LOOP QL_UNROLLED
+#endif
+
+/* The adjoint has every gamma negated. Where a leg can stand in for the opposite one, exchanging
+ * them does that for nothing; elsewhere the lower spins change sign on the way in and out. */
+QL_INLINE bool exchanges_legs(ql_link_format format)
+{
+    return !ANY_COLOURS && ql_has_own_legs(format) && format.form != QL_REAL_LINKS;
+}
+
+QL_INLINE ql_complex project(const ql_hop_arguments *a, const ql_leg *leg, int mu, int spin,
+                             int power, int colour)
+{
+    const int colours = leg->format.colours;
+    ql_complex lower =
+        ql_load_number(QL_STORED, leg->in, gamma_partner(mu, spin) * colours + colour);
+    if (!exchanges_legs(leg->format))
+        lower = ql_scale(ql_splat(a->dagger ? -1 : 1), lower);
+    return ql_add_rotated(ql_load_number(QL_STORED, leg->in, spin * colours + colour), power,
+                          lower);
+}
+
+/* Three colours of an upper spin, as the leg brings them. */
+QL_INLINE ql_colour_vector carry(const ql_hop_arguments *a, const ql_leg *leg, bool counts, int mu,
+                                 int spin, int power, int first_row)
+{
+    ql_colour_vector half;
+    if (!ANY_COLOURS) {
+        ql_colour_vector projected;
+        QL_UNROLLED (c, 3)
+            projected.c[c] = project(a, leg, mu, spin, power, c);
+        ql_transport(&half, QL_STORE, leg, projected);
+        return half;
+    }
+    QL_UNROLLED (c, 3)
+        half.c[c] = ql_zero();
+    QL_ROLL
+    for (int colour = counts ? 0 : leg->format.colours; colour < leg->format.colours; colour++) {
+        ql_complex x = project(a, leg, mu, spin, power, colour);
+        if (!leg->adjoint && QL_RARELY(leg->mask))
+            x = ql_permute_complex(x, leg->mask);
+        ql_add_column(&half, QL_ADD, leg, first_row, colour, x);
+    }
+    return leg->adjoint ? ql_permute_vector(half, leg->mask) : half;
+}
+
+/* The two legs of a direction join the sums together, which spares a CPU a quarter of its stores.
+ * What has to wait does so in memory, behind ql_opaque, to leave the registers free. */
+QL_INLINE void add_direction(ql_complex sum[SPINS * 3], const ql_hop_arguments *a, ql_work work,
+                             ql_link_format format, int mu, int first_row)
+{
+    ql_colour_vector room, first[2];
+    QL_UNROLLED (second, 2) {
+        const bool backward = second != (exchanges_legs(format) && a->dagger);
+        const int which = backward * QL_BACKWARD + mu;
+        const ql_leg leg = ANY_COLOURS
+                               ? ql_locate_ends(a, 0, format, SPINS, work, mu, backward)
+                               : ql_find_leg(a, 0, format, SPINS, work, mu, backward, &room);
+        QL_UNROLLED (spin, 2) {
+            const int power = projector_power(mu, spin, second, false);
+            const int partner = gamma_partner(mu, spin);
+            const ql_colour_vector half = ql_weigh(
+                a, work, which,
+                carry(a, &leg, a->legs[work.member] >> which & 1, mu, spin, power, first_row));
+            ql_colour_vector *waiting = (ql_colour_vector *)ql_opaque(&first[spin]);
+            if (!second) {
+                *waiting = half;
+                continue;
+            }
+            sum = (ql_complex *)ql_opaque(sum);
+            QL_UNROLLED (c, 3) {
+                const bool starts = mu == 0 && !ANY_COLOURS;
+                const ql_complex upper = ql_add(half.c[c], waiting->c[c]);
+                const ql_complex lower = ql_rotate(4 - power, ql_sub(half.c[c], waiting->c[c]));
+                sum[3 * spin + c] = starts ? upper : ql_add(sum[3 * spin + c], upper);
+                sum[3 * partner + c] = starts ? lower : ql_add(sum[3 * partner + c], lower);
+            }
+        }
+    }
+}
+
+/* Colours from `first_row` on of all four spins, short of hop_factor. */
+QL_INLINE void hop_rows(ql_complex sum[SPINS * 3], const ql_hop_arguments *a, ql_work work,
+                        ql_link_format format, int first_row)
+{
+    QL_UNROLLED (k, SPINS * 3 * ANY_COLOURS)
+        sum[k] = ql_zero();
+    QL_UNROLLED (mu, 4)
+        if (!ANY_COLOURS || a->legs[work.member] >> mu & (1 | 1 << QL_BACKWARD))
+            add_direction(sum, a, work, format, mu, first_row);
+    if (!exchanges_legs(format) && QL_RARELY(a->dagger)) {
+        QL_UNROLLED (k, 6)
+            sum[6 + k] = ql_rotate(2, sum[6 + k]);
+    }
+}
+
+QL_INLINE double hop_factor(const ql_hop_arguments *a, ql_work work, ql_link_format format)
+{
+    return -0.5 * a->factor[work.member] * ql_link_unit(&a->links[0], format);
+}
+
+/* ---- The site term: total = (the other part) + (number + blocks) operand ---- */
+
+QL_INLINE void split_as(bool on_hop, ql_room total, ql_room operand, const ql_complex *sum,
+                        const ql_hop_arguments *a, ql_work work, ql_link_format format,
+                        int first_row)
+{
+    const ql_real factor = ql_splat(hop_factor(a, work, format)),
+                  add_factor = ql_splat(a->add_factor[work.member]);
+    const char *add =
+        ql_locate_member(&a->add, QL_TRIPLES(SPINS * format.colours), work, work.site);
+    QL_UNROLLED (spin, SPINS) {
+        const ql_complex number = ql_constant(a->site.number[spin / 2]);
+        QL_UNROLLED (c, 3) {
+            const int k = spin * format.colours + first_row + c;
+            if (first_row + c >= format.colours)
+                break;
+            const ql_complex hopped = ql_scale(factor, sum[3 * spin + c]);
+            const ql_complex own =
+                a->has_add ? ql_scale(add_factor, ql_load_number(QL_STORED, add, k)) : ql_zero();
+            *ql_in_room(operand, k) = on_hop ? hopped : own;
+            *ql_in_room(total, k) =
+                ql_add_mul(on_hop ? own : hopped, number, on_hop ? hopped : own);
+        }
+    }
+}
+
+/* All but the blocks, for the colours that hop_rows has summed. `total` may be the sum itself. */
+QL_INLINE void split(ql_room total, ql_room operand, const ql_complex *sum,
+                     const ql_hop_arguments *a, ql_work work, ql_link_format format, int first_row)
+{
+    if (a->site_on_hop)
+        split_as(true, total, operand, sum, a, work, format, first_row);
+    else
+        split_as(false, total, operand, sum, a, work, format, first_row);
+}
+
+QL_INLINE void add_block_column(ql_colour_vector *acc, ql_precision precision, const char *block,
+                                int n, int first_row, int j, ql_complex x)
+{
+    QL_UNROLLED (part, 2)
+        QL_UNROLLED (i, 3) {
+            const int row = ql_least(first_row + i, n - 1);
+            if (row == j && part == 0) {
+                const ql_complex pair = ql_load_entry(precision, block, j / 2);
+                acc->c[i] = ql_add_scaled(acc->c[i], j % 2 ? pair.im : pair.re, x);
+            } else if (row > j) {
+                ql_product_step(&acc->c[i], QL_ADD, part,
+                                ql_load_entry(precision, block, BLOCK_INDEX(n, row, j)), false, x);
+            } else if (row < j) {
+                ql_product_step(&acc->c[i], QL_ADD, part,
+                                ql_load_entry(precision, block, BLOCK_INDEX(n, j, row)), true, x);
+            }
+        }
+}
+
+QL_INLINE const char *locate_blocks(const ql_hop_arguments *a, ql_link_format format, int which,
+                                    ql_site site)
+{
+    return ql_locate(format.precision, a->site.blocks[which].on[a->parity],
+                     BLOCK_SITE_NUMBERS(format.precision, 2 * format.colours), site);
+}
+
+/* Three rows of one chirality. */
+QL_INLINE void add_block_rows(ql_room total, ql_room operand, const ql_hop_arguments *a,
+                              ql_work work, ql_link_format format, int chirality, int first_row)
+{
+    const int n = 2 * format.colours;
+    QL_ROLL
+    for (int which = 0; which < a->site.count; which++) {
+        const char *blocks = locate_blocks(a, format, which, work.site);
+        const char *block = ql_skip(format.precision, blocks, chirality * BLOCK_NUMBERS(n));
+        ql_colour_vector acc;
+        QL_UNROLLED (i, 3)
+            acc.c[i] = ql_zero();
+        SITE_LOOP (j, n)
+            add_block_column(&acc, format.precision, block, n, first_row, j,
+                             *ql_in_room(operand, chirality * n + j));
+        const ql_real unit = format.precision == QL_HALF
+                                 ? ql_from_float_bits(ql_load_word(blocks, n * n + chirality))
+                                 : ql_splat(1);
+        QL_UNROLLED (i, 3) {
+            if (first_row + i >= n)
+                break;
+            ql_complex *to = ql_in_room(total, chirality * n + first_row + i);
+            *to = QL_RARELY(which)
+                      ? ql_add_scaled(*to, unit * ql_splat(a->site.sign), ql_rotate(1, acc.c[i]))
+                      : ql_add_scaled(*to, unit, acc.c[i]);
+        }
+    }
+}
+
+QL_INLINE void add_blocks(ql_room total, ql_room operand, const ql_hop_arguments *a, ql_work work,
+                          ql_link_format format)
+{
+    QL_UNROLL_ON_GPU
+    for (int chirality = 0; chirality < 2; chirality++)
+        SITE_LOOP (t, QL_TRIPLES(2 * format.colours))
+            add_block_rows(total, operand, a, work, format, chirality, 3 * t);
+}
+
+QL_INLINE void finish(const ql_hop_arguments *a, ql_work work, ql_sums *sums, ql_room total,
+                      int colours, double factor, bool still_to_add)
+{
+    const int numbers = SPINS * colours;
+    const ql_ending ending = ql_locate_ending(a, QL_TRIPLES(numbers), work);
+    SITE_LOOP (t, QL_TRIPLES(numbers)) {
+        ql_triple out;
+        QL_UNROLLED (i, 3)
+            out.c[i] = 3 * t + i < numbers
+                           ? ql_scale(ql_splat(factor), *ql_in_room(total, 3 * t + i))
+                           : ql_zero();
+        ql_finish_triple(a, work, sums, &ending, still_to_add, t, out);
+    }
+}
+
+#endif
