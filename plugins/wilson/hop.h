@@ -1,6 +1,6 @@
 /* The hop of every Wilson-type action, fused with its site term. A site is worked on three colours
- * at a time. The including file sets ANY_COLOURS: to 0 for three, where every loop is unrolled, or
- * to 1 for a number that is known only at run time. */
+ * at a time. The including file sets ANY_COLOURS: to 0 for three, where loops over them are
+ * unrolled, or to 1 for a number that is known only at run time. */
 #ifndef QL_WILSON_HOP_H
 #define QL_WILSON_HOP_H
 
@@ -16,42 +16,40 @@
 #define SITE_LOOP QL_UNROLLED
 #endif
 
-/* The adjoint has every gamma negated. Where a leg can stand in for the opposite one, exchanging
- * them does that for nothing; elsewhere the lower spins change sign on the way in and out. */
-QL_INLINE bool exchanges_legs(ql_link_format format)
-{
-    return !ANY_COLOURS && ql_has_own_legs(format) && format.form != QL_REAL_LINKS;
-}
+/* One leg's projector on one upper spin: psi[spin] + sign i^power psi[partner]. The sign is a
+ * number, so that the same instructions serve both spins, two directions and the adjoint. Unrolled,
+ * a hop would not fit in a CPU's cache of decoded instructions. */
+typedef struct {
+    int spin, partner, power;
+    ql_real sign;
+} projector;
 
-QL_INLINE ql_complex project(const ql_hop_arguments *a, const ql_leg *leg, int mu, int spin,
-                             int power, int colour)
+QL_INLINE ql_complex project(projector p, ql_complex upper, ql_complex lower)
 {
-    const int colours = leg->format.colours;
-    ql_complex lower =
-        ql_load_number(QL_STORED, leg->in, gamma_partner(mu, spin) * colours + colour);
-    if (!exchanges_legs(leg->format))
-        lower = ql_scale(ql_splat(a->dagger ? -1 : 1), lower);
-    return ql_add_rotated(ql_load_number(QL_STORED, leg->in, spin * colours + colour), power,
-                          lower);
+    return ql_add_rotated(upper, p.power, ql_scale(p.sign, lower));
 }
 
 /* Three colours of an upper spin, as the leg brings them. */
-QL_INLINE ql_colour_vector carry(const ql_hop_arguments *a, const ql_leg *leg, bool counts, int mu,
-                                 int spin, int power, int first_row)
+QL_INLINE ql_colour_vector carry(const ql_leg *leg, bool counts, projector p, int first_row)
 {
     ql_colour_vector half;
     if (!ANY_COLOURS) {
+        const int triple = QL_STORED == QL_HALF ? 4 : 3;
+        const char *upper = ql_skip(QL_STORED, leg->in, p.spin * triple),
+                   *lower = ql_skip(QL_STORED, leg->in, p.partner * triple);
         ql_colour_vector projected;
         QL_UNROLLED (c, 3)
-            projected.c[c] = project(a, leg, mu, spin, power, c);
+            projected.c[c] = project(p, ql_load_number(QL_STORED, upper, c),
+                                     ql_load_number(QL_STORED, lower, c));
         ql_transport(&half, QL_STORE, leg, projected);
         return half;
     }
     QL_UNROLLED (c, 3)
         half.c[c] = ql_zero();
-    QL_ROLL
-    for (int colour = counts ? 0 : leg->format.colours; colour < leg->format.colours; colour++) {
-        ql_complex x = project(a, leg, mu, spin, power, colour);
+    const int colours = leg->format.colours;
+    SITE_LOOP (colour, counts ? colours : 0) {
+        ql_complex x = project(p, ql_load_number(QL_STORED, leg->in, p.spin * colours + colour),
+                               ql_load_number(QL_STORED, leg->in, p.partner * colours + colour));
         if (!leg->adjoint && QL_RARELY(leg->mask))
             x = ql_permute_complex(x, leg->mask);
         ql_add_column(&half, QL_ADD, leg, first_row, colour, x);
@@ -59,36 +57,46 @@ QL_INLINE ql_colour_vector carry(const ql_hop_arguments *a, const ql_leg *leg, b
     return leg->adjoint ? ql_permute_vector(half, leg->mask) : half;
 }
 
+QL_INLINE const char *locate_blocks(const ql_hop_arguments *a, ql_link_format format, int which,
+                                    ql_site site)
+{
+    return ql_locate(format.precision, a->site.blocks[which].on[a->parity],
+                     BLOCK_SITE_NUMBERS(format.precision, 2 * format.colours), site);
+}
+
 /* The two legs of a direction join the sums together, which spares a CPU a quarter of its stores.
  * What has to wait does so in memory, behind ql_opaque, to leave the registers free. */
 QL_INLINE void add_direction(ql_complex sum[SPINS * 3], const ql_hop_arguments *a, ql_work work,
-                             ql_link_format format, int mu, int first_row)
+                             ql_link_format format, int mu, bool imaginary, int first_row,
+                             const ql_real *signs)
 {
-    ql_colour_vector room, first[2];
-    QL_UNROLLED (second, 2) {
-        const bool backward = second != (exchanges_legs(format) && a->dagger);
+    ql_colour_vector room, forward[2];
+    const int quarter = BLOCK_SITE_NUMBERS(format.precision, 6) * (16 >> format.precision) / 4;
+    if (!ANY_COLOURS && work.leads && a->site.count)
+        ql_prefetch(work, locate_blocks(a, format, 0, work.ahead) + mu * quarter * QL_LANES,
+                    quarter);
+    QL_UNROLLED (backward, 2) {
         const int which = backward * QL_BACKWARD + mu;
         const ql_leg leg = ANY_COLOURS
                                ? ql_locate_ends(a, 0, format, SPINS, work, mu, backward)
                                : ql_find_leg(a, 0, format, SPINS, work, mu, backward, &room);
-        QL_UNROLLED (spin, 2) {
-            const int power = projector_power(mu, spin, second, false);
-            const int partner = gamma_partner(mu, spin);
+        QL_LOOPED (spin, 2) {
+            const projector p = {spin, gamma_partner(mu, spin), imaginary + (backward ? 0 : 2),
+                                 signs[2 * mu + spin]};
             const ql_colour_vector half = ql_weigh(
-                a, work, which,
-                carry(a, &leg, a->legs[work.member] >> which & 1, mu, spin, power, first_row));
-            ql_colour_vector *waiting = (ql_colour_vector *)ql_opaque(&first[spin]);
-            if (!second) {
+                a, work, which, carry(&leg, a->legs[work.member] >> which & 1, p, first_row));
+            ql_colour_vector *waiting = (ql_colour_vector *)ql_opaque(&forward[spin]);
+            if (!backward) {
                 *waiting = half;
                 continue;
             }
-            sum = (ql_complex *)ql_opaque(sum);
+            ql_complex *upper = (ql_complex *)ql_opaque(sum + 3 * spin),
+                       *lower = (ql_complex *)ql_opaque(sum + 3 * p.partner);
             QL_UNROLLED (c, 3) {
-                const bool starts = mu == 0 && !ANY_COLOURS;
-                const ql_complex upper = ql_add(half.c[c], waiting->c[c]);
-                const ql_complex lower = ql_rotate(4 - power, ql_sub(half.c[c], waiting->c[c]));
-                sum[3 * spin + c] = starts ? upper : ql_add(sum[3 * spin + c], upper);
-                sum[3 * partner + c] = starts ? lower : ql_add(sum[3 * partner + c], lower);
+                const ql_complex earlier = waiting->c[c];
+                upper[c] = ql_add(upper[c], ql_add(half.c[c], earlier));
+                lower[c] = ql_add_rotated(lower[c], 4 - p.power,
+                                          ql_scale(p.sign, ql_sub(half.c[c], earlier)));
             }
         }
     }
@@ -98,15 +106,17 @@ QL_INLINE void add_direction(ql_complex sum[SPINS * 3], const ql_hop_arguments *
 QL_INLINE void hop_rows(ql_complex sum[SPINS * 3], const ql_hop_arguments *a, ql_work work,
                         ql_link_format format, int first_row)
 {
-    QL_UNROLLED (k, SPINS * 3 * ANY_COLOURS)
+    ql_real signs[QL_LEGS];
+    const ql_real way = ql_splat(a->dagger ? -1 : 1);
+    QL_UNROLLED (k, QL_LEGS)
+        signs[k] = gamma_power(k / 2, k % 2) < 2 ? way : -way;
+    QL_UNROLLED (k, SPINS * 3)
         sum[k] = ql_zero();
-    QL_UNROLLED (mu, 4)
-        if (!ANY_COLOURS || a->legs[work.member] >> mu & (1 | 1 << QL_BACKWARD))
-            add_direction(sum, a, work, format, mu, first_row);
-    if (!exchanges_legs(format) && QL_RARELY(a->dagger)) {
-        QL_UNROLLED (k, 6)
-            sum[6 + k] = ql_rotate(2, sum[6 + k]);
-    }
+    QL_LOOPED (pair, 2)
+        QL_UNROLLED (second, 2)
+            if (!ANY_COLOURS ||
+                a->legs[work.member] >> (2 * pair + second) & (1 | 1 << QL_BACKWARD))
+                add_direction(sum, a, work, format, 2 * pair + second, !second, first_row, signs);
 }
 
 QL_INLINE double hop_factor(const ql_hop_arguments *a, ql_work work, ql_link_format format)
@@ -169,13 +179,6 @@ QL_INLINE void add_block_column(ql_colour_vector *acc, ql_precision precision, c
         }
 }
 
-QL_INLINE const char *locate_blocks(const ql_hop_arguments *a, ql_link_format format, int which,
-                                    ql_site site)
-{
-    return ql_locate(format.precision, a->site.blocks[which].on[a->parity],
-                     BLOCK_SITE_NUMBERS(format.precision, 2 * format.colours), site);
-}
-
 /* Three rows of one chirality. */
 QL_INLINE void add_block_rows(ql_room total, ql_room operand, const ql_hop_arguments *a,
                               ql_work work, ql_link_format format, int chirality, int first_row)
@@ -208,8 +211,7 @@ QL_INLINE void add_block_rows(ql_room total, ql_room operand, const ql_hop_argum
 QL_INLINE void add_blocks(ql_room total, ql_room operand, const ql_hop_arguments *a, ql_work work,
                           ql_link_format format)
 {
-    QL_UNROLL_ON_GPU
-    for (int chirality = 0; chirality < 2; chirality++)
+    QL_LOOPED (chirality, 2)
         SITE_LOOP (t, QL_TRIPLES(2 * format.colours))
             add_block_rows(total, operand, a, work, format, chirality, 3 * t);
 }

@@ -7,9 +7,6 @@ QL_INLINE void hop(const ql_hop_arguments *a, ql_work work, ql_sums *sums, ql_li
 {
     (void)unused;
     ql_complex sum[SPINS * 3], waiting[SPINS * 3];
-    if (work.leads && a->site.count)
-        ql_prefetch(work, locate_blocks(a, format, 0, work.ahead),
-                    BLOCK_SITE_NUMBERS(format.precision, 6) * (16 >> format.precision));
     hop_rows(sum, a, work, format, 0);
     const ql_room total = {sum, 1}, operand = {waiting, 1};
     if (a->has_site) {

@@ -163,6 +163,14 @@ QL_INLINE char *ql_opaque(const void *pointer)
     return (char *)pointer;
 }
 
+/* Hides a number. GCC takes a loop of two turns apart, whatever a pragma says, unless it cannot
+ * count them. */
+QL_INLINE int ql_unknown(int number)
+{
+    __asm__("" : "+r"(number));
+    return number;
+}
+
 /* Makes the compiler have `a` in a register at this point. Left alone, it loads a number again
  * for each use, and reorders multiply-adds until each waits for the one before. */
 QL_INLINE ql_real ql_pin(ql_real a)
@@ -322,7 +330,9 @@ QL_INLINE void ql_run_chunk(ql_kernel_body *body, const void *arguments, ql_chun
         for (uint32_t rest = chunk.members; rest; rest &= rest - 1) {
             const int member = __builtin_ctz(rest);
             QL_ROLL
-            for (uint32_t lane = 0; lane < QL_LANES; lane += QL_WIDTH) {
+            for (uint32_t lane = 0;
+                 lane < (uint32_t)(QL_WIDTH < QL_LANES ? ql_unknown(QL_LANES) : QL_LANES);
+                 lane += QL_WIDTH) {
                 const ql_work work = {cell * QL_LANES + lane, ahead * QL_LANES, member,
                                       rest == chunk.members};
                 ql_sums sums;

@@ -126,6 +126,11 @@ QL_INLINE char *ql_opaque(const void *pointer)
     return (char *)pointer;
 }
 
+QL_INLINE int ql_unknown(int number)
+{
+    return number;
+}
+
 QL_INLINE ql_real ql_pin(ql_real a)
 {
     return a;
