@@ -17,4 +17,8 @@ ql_status ql_check_parity(ql_sites parity);
 /* ql_agree, for calls whose first argument is links. */
 ql_status ql_agree_on_links(const ql_links *links, ql_status status);
 
+/* ql_field_combine, within another public call. */
+ql_status ql_combine_fields(ql_field *out, ql_sites sites, double a, const ql_field *x, double b,
+                            const ql_field *y);
+
 #endif

@@ -126,17 +126,6 @@ static ql_status leg_hop(ql_operator *op, bool dagger, int leg, ql_field *out, c
     return ql_wait(op->lattice);
 }
 
-static void scale_field(ql_field *out, int parity, double factor, const ql_field *in,
-                        bool accumulate)
-{
-    for (int first = 0; first < in->shape.count; first += QL_MAX_BATCH) {
-        const ql_batch to = ql_field_batch(out, parity, first),
-                       from = ql_field_batch(in, parity, first);
-        ql_batch_combine(&to, ql_field_members(in, first, QL_MAX_BATCH), ql_for_all(factor).of,
-                         &from, NULL, accumulate ? &to : NULL, NULL);
-    }
-}
-
 static ql_status site_term(ql_operator *op, ql_site_term_form form, ql_sites sites, ql_field *out,
                            const ql_field *in)
 {
@@ -145,16 +134,15 @@ static ql_status site_term(ql_operator *op, ql_site_term_form form, ql_sites sit
     QL_EXPECT_SAME(op->lattice->ranks, form.inverse, form.accumulate);
     if (form.inverse)
         QL_TRY(ql_operator_prepare_inverse(op, in->shape.precision));
+    if (!op->fermion.has_site_term)
+        return ql_combine_fields(out, sites, form.inverse ? 1 / op->diagonal : op->diagonal, in, 1,
+                                 form.accumulate ? out : NULL);
     const ql_uniform ones = ql_for_all(1);
     QL_FOR_MEMBERS (parity, ql_parities(sites))
-        if (op->fermion.has_site_term)
-            hop_fields(op, form.dagger, (hop_operands){out, NULL, in},
-                       (ql_hop_request){parity,
-                                        .site = form.inverse ? QL_INVERSE_ON_ADD : QL_TERM_ON_ADD,
-                                        .step = form.accumulate ? ones.of : NULL});
-        else
-            scale_field(out, parity, form.inverse ? 1 / op->diagonal : op->diagonal, in,
-                        form.accumulate);
+        hop_fields(op, form.dagger, (hop_operands){out, NULL, in},
+                   (ql_hop_request){parity,
+                                    .site = form.inverse ? QL_INVERSE_ON_ADD : QL_TERM_ON_ADD,
+                                    .step = form.accumulate ? ones.of : NULL});
     return ql_wait(op->lattice);
 }
 

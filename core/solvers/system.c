@@ -3,7 +3,6 @@
 #include "core/field.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 /* Eliminating the odd sites divides by d, which below this loses too many digits. */
 static const double SMALLEST_DIAGONAL = 1e-6;
@@ -75,7 +74,8 @@ static void divide_by_site_term(const ql_system *system, unsigned members, int p
            &(ql_hop_request){parity, v, .add = v, .site = QL_INVERSE_ON_ADD});
 }
 
-/* Turns S y = b into A^-1 S y = A^-1 b, and scales the targets as that scales b. */
+/* Turns S y = b into A^-1 S y = A^-1 b, which takes fewer iterations and reads only the inverse.
+ * The targets are scaled as b is. */
 static void normalise(ql_system *system, ql_krylov_job *job, const ql_batch *b)
 {
     ql_member_sums before, after;
@@ -98,7 +98,7 @@ static ql_status eliminate_odd_blocks(ql_system system, ql_method method, ql_kry
 {
     divide_by_site_term(&system, job->members, QL_ODD, &r->on[QL_ODD]);
     hop(&system, job->members, QL_EVEN, &r->on[QL_EVEN], -1, &r->on[QL_ODD], 1, &r->on[QL_EVEN]);
-    if (method == QL_METHOD_BICGSTAB && !getenv("ASYM"))
+    if (method == QL_METHOD_BICGSTAB)
         normalise(&system, job, &r->on[QL_EVEN]);
     QL_TRY(solve_parity(&system, method, job, QL_EVEN, step, r));
     ql_hop(&system.schur.hopping, job->members,

@@ -122,6 +122,15 @@ QL_API ql_status ql_field_import(ql_field *field, int index, const void *host,
 QL_API ql_status ql_field_export(const ql_field *field, int index, void *host,
                                  ql_host_layout layout);
 
+/* out = a x + b y on `sites`, for each vector. y may be NULL, and any of the fields may be the same
+ * one. They agree in all but precision. */
+QL_API ql_status ql_field_combine(ql_field *out, ql_sites sites, double a, const ql_field *x,
+                                  double b, const ql_field *y);
+
+/* <x, y> as (re, im) on `sites`, for each vector of two fields of one shape. */
+QL_API ql_status ql_field_dot(const ql_field *x, ql_sites sites, const ql_field *y,
+                              double (*products)[2]);
+
 /* ---- Operators: M = A + H, with A a term at each site and H a hop between the parities ---- */
 
 typedef struct ql_operator ql_operator;

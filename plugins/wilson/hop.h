@@ -47,7 +47,8 @@ QL_INLINE ql_colour_vector carry(const ql_leg *leg, bool counts, projector p, in
     QL_UNROLLED (c, 3)
         half.c[c] = ql_zero();
     const int colours = leg->format.colours;
-    SITE_LOOP (colour, counts ? colours : 0) {
+    const int columns = counts ? colours : 0;
+    SITE_LOOP (colour, columns) {
         ql_complex x = project(p, ql_load_number(QL_STORED, leg->in, p.spin * colours + colour),
                                ql_load_number(QL_STORED, leg->in, p.partner * colours + colour));
         if (!leg->adjoint && QL_RARELY(leg->mask))

@@ -8,11 +8,17 @@ static int64_t *positions_of(box shape, ql_site_order order)
 {
     const int volume = volume_of(shape);
     int64_t *positions = allocate(volume, sizeof *positions);
-    for (int site = 0; site < volume; site++)
-        positions[site] = order == QL_ORDER_LEXICOGRAPHIC ? site
-                          : order == QL_ORDER_EVEN_ODD
-                              ? (site + parity_of(shape, site) * volume) / 2
-                              : 2 * (volume - site);
+    for (int site = 0; site < volume; site++) {
+        const int *size = shape.extent;
+        const int z_fastest =
+            coordinate(shape, site, 2) +
+            size[2] *
+                (coordinate(shape, site, 1) +
+                 size[1] * (coordinate(shape, site, 0) + size[0] * coordinate(shape, site, 3)));
+        const int odd = parity_of(shape, site) * volume;
+        positions[site] = (int[]){site, (site + odd) / 2, 2 * (volume - site), z_fastest,
+                                  (z_fastest + odd) / 2}[order];
+    }
     return positions;
 }
 
@@ -46,7 +52,7 @@ static double *exact_floats(size_t count)
 
 static ql_host_layout layout_number(box shape, int which, int reals)
 {
-    const ql_site_order order = which % 3;
+    const ql_site_order order = which % 5;
     return (ql_host_layout){which / 3 % 2, order, which / 6 % 2 ? 8 * reals + 24 : 0,
                             order == QL_ORDER_CUSTOM ? positions_of(shape, order) : NULL,
                             QL_BASIS_DEGRAND_ROSSI};
@@ -61,7 +67,7 @@ Test(transfer, vectors_pass_between_any_two_layouts_and_touch_nothing_else)
         const int reals = 2 * field_shape.spins * field_shape.colours;
         const double *data = exact_floats((size_t)volume_of(shape) * reals);
         const ql_host_layout in = layout_number(shape, trial, reals);
-        const ql_host_layout out = layout_number(shape, 5 * trial + 1, reals);
+        const ql_host_layout out = layout_number(shape, 7 * trial + 1, reals);
         ql_lattice *lattice = make_lattice(shape);
         ql_field *field = NULL;
         size_t bytes = 0;
@@ -149,5 +155,67 @@ Test(transfer, refuses_bad_layouts_and_shapes)
             "positions[0] is -1");
     REFUSED(ql_field_create(f.lattice, (ql_field_shape){1, 3, 0, 0, 0}, &none), "at least one");
     REFUSED(ql_field_create(f.lattice, (ql_field_shape){0, 3, 1, 0, 0}, &none), "0 spins");
+    destroy_fixture(&f);
+}
+
+Test(transfer, fields_combine_and_multiply_on_the_sites_asked_for)
+{
+    enum { COUNT = 13 };
+    fixture f = make_bare_fixture((box){{2, 4, 2, 2}}, (recipe){.action = "staggered"});
+    const number *x = random_numbers(COUNT * f.length), *y = random_numbers(COUNT * f.length);
+    ql_field *first = make_field(&f, QL_ALL_SITES, QL_DOUBLE, COUNT, x),
+             *second = make_field(&f, QL_ODD, QL_DOUBLE, COUNT, y);
+    double products[COUNT][2];
+    OK(ql_field_dot(first, QL_ODD, second, products));
+    OK(ql_field_combine(first, QL_ODD, 3, first, -2, second));
+    for (int i = 0; i < COUNT; i++) {
+        const number *own = x + i * f.length,
+                     *other = on_parity(&f.naive, QL_ODD, y + i * f.length);
+        BELOW(cabs(CMPLX(products[i][0], products[i][1]) - dot_product(f.length, own, other)),
+              1e-13);
+        const number *change = sum_of(f.length, 2, on_parity(&f.naive, QL_ODD, own), -2, other);
+        BELOW(
+            relative_error(f.length, vector_of(&f, first, i), sum_of(f.length, 1, own, 1, change)),
+            1e-15);
+    }
+    REFUSED(ql_field_dot(first, QL_ALL_SITES, second, products), "lacks some");
+    REFUSED(ql_field_combine(first, QL_ODD, 1, make_field(&f, QL_ODD, QL_SINGLE, 1, NULL), 0, NULL),
+            "13 and 1 vectors");
+    destroy_fixture(&f);
+}
+
+Test(transfer, converts_gamma_bases_as_their_gamma_matrices_require)
+{
+    /* g_t of each basis. On unit links the forward leg in time is -(1 - g_t) / 2 on a constant. */
+    const double gamma_t[][4][4] = {{{0, 0, 1, 0}, {0, 0, 0, 1}, {1, 0, 0, 0}, {0, 1, 0, 0}},
+                                    {{0, 0, -1, 0}, {0, 0, 0, -1}, {-1, 0, 0, 0}, {0, -1, 0, 0}},
+                                    {{1, 0, 0, 0}, {0, 1, 0, 0}, {0, 0, -1, 0}, {0, 0, 0, -1}}};
+    const box shape = {{2, 2, 2, 2}};
+    fixture f =
+        make_bare_fixture(shape, (recipe){.action = "wilson", .links = random_links(shape, 0)});
+    const number *v = random_numbers(12);
+    number *in = allocate(f.length, sizeof *in), *found = allocate(f.length, sizeof *found);
+    for (size_t i = 0; i < f.length; i++)
+        in[i] = v[i % 12];
+    ql_field *from = make_field(&f, QL_ALL_SITES, QL_DOUBLE, 1, NULL),
+             *to = make_field(&f, QL_ALL_SITES, QL_DOUBLE, 1, NULL);
+    for (ql_gamma_basis basis = 0; basis <= QL_BASIS_UKQCD; basis++) {
+        OK(ql_field_import(from, 0, in, (ql_host_layout){.basis = basis}));
+        OK(ql_operator_leg(f.op, false, 3, to, from));
+        OK(ql_field_export(to, 0, found, (ql_host_layout){.basis = basis}));
+        number expected[12] = {0};
+        for (int k = 0; k < 48; k++)
+            expected[k % 12] -= ((k % 12 / 3 == k / 12) - gamma_t[basis][k % 12 / 3][k / 12]) / 2 *
+                                v[k / 12 * 3 + k % 3];
+        BELOW(relative_error(12, found, expected), 1e-15);
+    }
+    const number *own = vector_of(&f, from, 0);
+    for (int c = 0; c < 3; c++)
+        BELOW(relative_error(4,
+                             (number[]){own[3 + c] + own[9 + c], -own[c] - own[6 + c],
+                                        own[3 + c] - own[9 + c], own[6 + c] - own[c]},
+                             (number[]){M_SQRT2 * v[c], M_SQRT2 * v[3 + c], M_SQRT2 * v[6 + c],
+                                        M_SQRT2 * v[9 + c]}),
+              1e-15);
     destroy_fixture(&f);
 }
