@@ -33,30 +33,11 @@ typedef struct {
     json_t *rows;
 } bench_run;
 
-static int compare_doubles(const void *a, const void *b)
+static ql_status run_kernel(const cli_job *job, const void *schur)
 {
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
-static ql_status median_seconds(const cli_job *job, bool schur, double *median)
-{
-    enum { LEAST_SAMPLES = 7, MOST_SAMPLES = 2001 };
-    const double enough_seconds = 0.3, begun = seconds_now();
-    double samples[MOST_SAMPLES];
-    int count = 0;
-    for (bool more = true; more;) {
-        const double start = seconds_now();
-        QL_TRY(
-            schur ? ql_operator_schur(job->op, false, QL_EVEN, job->result, job->source)
-                  : ql_operator_hop(job->op, false, QL_EVEN, job->result, 1, job->source, 0, NULL));
-        samples[count++] = seconds_now() - start;
-        more = count < LEAST_SAMPLES ||
-               (count < MOST_SAMPLES && seconds_now() - begun < enough_seconds);
-        QL_TRY(ql_ranks_broadcast(job->options->ranks, &more, sizeof more));
-    }
-    qsort(samples, count, sizeof samples[0], compare_doubles);
-    *median = samples[count / 2];
-    return QL_OK;
+    return *(const bool *)schur
+               ? ql_operator_schur(job->op, false, QL_EVEN, job->result, job->source)
+               : ql_operator_hop(job->op, false, QL_EVEN, job->result, 1, job->source, 0, NULL);
 }
 
 static ql_status make_noise(const cli_job *job, size_t reals, float **out)
@@ -119,7 +100,7 @@ static ql_status measure(bench_run *run, bench_case which)
     const char *precision = precision_names[which.precision];
     report_progress("%s %s in %s precision", action, kernel, precision);
     double seconds = 0;
-    QL_TRY(median_seconds(job, which.schur, &seconds));
+    QL_TRY(job_median_seconds(job, run_kernel, &which.schur, &seconds));
     const site_cost cost = cost_of(run, which);
     const double flops = cost.flops, bytes = cost.reals * (8 >> which.precision);
     const double ns = 1e9 * seconds / (job_volume(job) / 2 * which.batch);

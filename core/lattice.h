@@ -41,6 +41,9 @@ void ql_collect(ql_lattice *lattice, const ql_launch *launch, ql_region region);
 /* Every public call ends with this. `lattice` may be NULL. */
 ql_status ql_agree(ql_lattice *lattice, ql_status status);
 
+/* As ql_memory_recycle, for large fields: only while the spares of that size stay within 64 MB. */
+void ql_memory_recycle_modestly(ql_lattice *lattice, void *memory, size_t bytes);
+
 void ql_memory_free_spares(ql_lattice *lattice);
 
 #endif

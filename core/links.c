@@ -50,7 +50,7 @@ static void drop_storage(ql_links *links)
 {
     if (!links->storage || --links->storage->handles > 0)
         return;
-    ql_memory_free(links->lattice, links->storage->memory);
+    ql_memory_recycle_modestly(links->lattice, links->storage->memory, storage_bytes(links));
     free(links->storage);
 }
 
@@ -127,15 +127,6 @@ void ql_links_destroy(ql_links *links)
     if (links)
         drop_storage(links);
     free(links);
-}
-
-void ql_links_recycle(ql_links *links)
-{
-    if (links && links->storage->handles == 1) {
-        ql_memory_recycle(links->lattice, links->storage->memory, storage_bytes(links));
-        links->storage->memory = NULL;
-    }
-    ql_links_destroy(links);
 }
 
 ql_lattice *ql_links_lattice(const ql_links *links)

@@ -77,6 +77,17 @@ void ql_memory_recycle(ql_lattice *lattice, void *memory, size_t bytes)
     lattice->spares = spare;
 }
 
+void ql_memory_recycle_modestly(ql_lattice *lattice, void *memory, size_t bytes)
+{
+    size_t kept = bytes;
+    for (const ql_spare *spare = lattice->spares; spare; spare = spare->next)
+        kept += spare->bytes == bytes ? bytes : 0;
+    if (kept <= 64 << 20)
+        ql_memory_recycle(lattice, memory, bytes);
+    else
+        ql_memory_free(lattice, memory);
+}
+
 void ql_memory_free_spares(ql_lattice *lattice)
 {
     while (lattice->spares)

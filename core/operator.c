@@ -108,6 +108,9 @@ void ql_operator_destroy(ql_operator *op)
 {
     if (!op)
         return;
+    for (int kind = 0; kind < QL_LEARNED_KINDS; kind++)
+        if (op->learned[kind].state)
+            op->learned[kind].destroy(op->learned[kind].state);
     for (int term = 0; term < QL_MAX_TERMS; term++) {
         ql_packed_links_free(op->lattice, &op->links[term]);
         ql_links_destroy(op->fermion.terms[term].links);

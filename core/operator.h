@@ -5,6 +5,13 @@
 #include "core/batch.h"
 #include "core/packed_links.h"
 
+/* What solvers have learned about an operator. It outlives them, and serves every mass. */
+typedef struct {
+    void *state;
+    void (*destroy)(void *state);
+} ql_learned;
+enum { QL_LEARNED_LOW_MODES, QL_LEARNED_MULTIGRID, QL_LEARNED_KINDS };
+
 struct ql_operator {
     ql_lattice *lattice;
     ql_fermion fermion;
@@ -14,6 +21,7 @@ struct ql_operator {
     ql_hop_weights weights[2]; /* of H and of its adjoint */
     ql_site_factor site[2][3]; /* A and its inverse, by the precision of the links */
     ql_vectors rooms;
+    ql_learned learned[QL_LEARNED_KINDS];
 };
 
 /* Checks the settings against the action's rules. `name` is for messages. Destroy the

@@ -76,9 +76,9 @@ ql_status ql_pack_links(ql_packed_links *packed, const ql_stencil_term *term,
     const size_t site_bytes =
         4 * (sizeof(ql_number) >> precision) * colours * (form == QL_TWO_ROWS ? 2 : colours);
     QL_TRY(ql_ranks_doubt(lattice->ranks));
+    copy->bytes = ql_link_field_bytes(sites, parts, site_bytes);
     if (!copy->memory)
-        QL_TRY(ql_memory_allocate(lattice, ql_link_field_bytes(sites, parts, site_bytes),
-                                  &copy->memory));
+        QL_TRY(ql_memory_allocate(lattice, copy->bytes, &copy->memory));
     copy->view = own_links(packed)->view;
     copy->view.largest = packed->largest;
     ql_link_field_split(sites, copy->memory, parts, site_bytes, copy->view.legs);
@@ -94,5 +94,6 @@ void ql_packed_links_free(ql_lattice *lattice, ql_packed_links *packed)
 {
     for (int precision = 0; precision < 3; precision++)
         for (int form = 0; form < 3; form++)
-            ql_memory_free(lattice, packed->copies[precision][form].memory);
+            ql_memory_recycle_modestly(lattice, packed->copies[precision][form].memory,
+                                       packed->copies[precision][form].bytes);
 }

@@ -8,6 +8,7 @@ typedef struct {
     ql_link_view view;
     bool ready;
     void *memory; /* NULL where the term's own links serve */
+    size_t bytes;
 } ql_link_copy;
 
 typedef struct {

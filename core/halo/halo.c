@@ -104,14 +104,14 @@ ql_status ql_halo_prepare(ql_lattice *lattice, ql_halo_kind kind, int members, q
     return create(lattice, kind, members, out);
 }
 
-static ql_status share_matrices(ql_lattice *lattice, int colours, const ql_matrices *fields,
-                                int count, unsigned parities)
+static ql_status share_matrices(ql_lattice *lattice, ql_reach reach, int colours,
+                                const ql_matrices *fields, int count, unsigned parities)
 {
     const int entries = colours * colours, triples = QL_TRIPLES(entries);
     if (!lattice->ranks)
         return QL_OK;
     ql_halo *halo = NULL;
-    QL_TRY(ql_halo_prepare(lattice, (ql_halo_kind){QL_REACH_LINKS, triples, triples}, 4, &halo));
+    QL_TRY(ql_halo_prepare(lattice, (ql_halo_kind){reach, triples, triples}, 4, &halo));
     QL_FOR_MEMBERS (parity, parities) {
         ql_exchange exchange = {
             .parity = parity, .members = ql_first_members(count), .entries = entries};
@@ -128,13 +128,18 @@ static ql_status share_matrices(ql_lattice *lattice, int colours, const ql_matri
 ql_status ql_share_edges(ql_lattice *lattice, const ql_matrices *fields, int count,
                          unsigned parities)
 {
-    return share_matrices(lattice, 3, fields, count, parities);
+    return share_matrices(lattice, QL_REACH_LINKS, 3, fields, count, parities);
+}
+
+ql_status ql_share_faces(ql_lattice *lattice, const ql_matrices *fields, int count)
+{
+    return share_matrices(lattice, QL_REACH_1, 3, fields, count, QL_BOTH_PARITIES);
 }
 
 ql_status ql_links_share_edges(const ql_links *links)
 {
     ql_matrices along[4];
     ql_links_read(links, along);
-    return share_matrices(ql_links_lattice(links), ql_links_colours(links), along, 4,
-                          QL_BOTH_PARITIES);
+    return share_matrices(ql_links_lattice(links), QL_REACH_LINKS, ql_links_colours(links), along,
+                          4, QL_BOTH_PARITIES);
 }

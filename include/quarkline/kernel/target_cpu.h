@@ -229,6 +229,13 @@ QL_INLINE void ql_store_real(ql_precision precision, char *at, int index, ql_rea
 {
     if (precision != QL_DOUBLE)
         ql_store_word(at, index, ql_to_float_bits(value), stream);
+#if QL_STORAGE_BITS == 64 && QL_VECTOR_BITS == 512
+    else if (stream)
+        _mm512_stream_pd((double *)at + (size_t)index * QL_WIDTH, value);
+#elif QL_STORAGE_BITS == 64 && QL_VECTOR_BITS == 256
+    else if (stream)
+        _mm256_stream_pd((double *)at + (size_t)index * QL_WIDTH, value);
+#endif
     else
         ((ql_doubles *)at)[index] = __builtin_convertvector(value, ql_doubles);
 }
@@ -280,10 +287,11 @@ QL_INLINE void ql_end_chunk(unsigned control)
 {
 #if defined(__SSE2__) && QL_STORAGE_BITS < 64
     _mm_setcsr(control);
-    _mm_sfence();
-#else
-    (void)control;
 #endif
+#ifdef __SSE2__
+    _mm_sfence();
+#endif
+    (void)control;
 }
 
 /* Each lane keeps its own total in double until the chunk ends. */

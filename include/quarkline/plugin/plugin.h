@@ -128,11 +128,11 @@ QL_API ql_status ql_links_allocate(ql_lattice *lattice, int colours, ql_links **
 QL_API ql_status ql_share_edges(ql_lattice *lattice, const ql_matrices *fields, int count,
                                 unsigned parities);
 
-/* The same for whole links, of any number of colours. */
-QL_API ql_status ql_links_share_edges(const ql_links *links);
+/* The same on both parities, for less: only the sites one step from the rank's block. */
+QL_API ql_status ql_share_faces(ql_lattice *lattice, const ql_matrices *fields, int count);
 
-/* Destroys links, but keeps their memory as ql_memory_recycle does. Accepts NULL. */
-QL_API void ql_links_recycle(ql_links *links);
+/* As ql_share_edges, for whole links of any number of colours. */
+QL_API ql_status ql_links_share_edges(const ql_links *links);
 
 /* ql_links_represent within a public call. Destroy the result also if it fails. */
 QL_API ql_status ql_links_make_represented(const ql_links *links, const char *name, ql_links **out);
