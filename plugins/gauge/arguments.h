@@ -28,16 +28,22 @@ typedef struct {
 typedef enum {
     PATH_DESCEND,    /* step along the leg, to a new level */
     PATH_ASCEND,     /* add this level's sum, times the leg's link, to the level above */
-    PATH_ADD_LINK,   /* add weights[index] times the leg's link */
+    PATH_ADD_LINE,   /* add weights[index] times the links along `length` legs */
     PATH_LOAD_FIELD, /* this level's sum is in fields[index] */
 } path_operation;
 
+enum {
+    PATH_LEVELS = 6,
+    PATH_LINE = 4,
+    PATH_INSTRUCTIONS = 256,
+    PATH_WEIGHTS = 64,
+    PATH_FIELDS = 12
+};
+
 typedef struct {
-    uint8_t operation, leg, index;
+    uint8_t operation, index, length, legs[PATH_LINE];
     bool adds; /* the sum that this adds to already has a term */
 } path_instruction;
-
-enum { PATH_LEVELS = 6, PATH_INSTRUCTIONS = 512, PATH_WEIGHTS = 64, PATH_FIELDS = 12 };
 
 typedef struct {
     ql_steps steps;

@@ -1,6 +1,6 @@
 /* Turns paths into programs for the kernel walk_paths. Where a walk would go too deep, or beyond
  * the ghosts of this rank, the rest of its branch is first summed into a field of its own, and that
- * is shared. The arithmetic is the same either way. */
+ * is shared. */
 #include "plugins/gauge/paths.h"
 
 #include "plugins/gauge/arguments.h"
@@ -76,6 +76,12 @@ static path_tree next_branch(path_tree *tree)
     return branch;
 }
 
+/* Such a link lies at its start, so its end need not be reached. */
+static bool is_last_link_forward(const gauge_path *path, int k)
+{
+    return k + 1 == path->length && path->legs[k] < QL_BACKWARD;
+}
+
 static bool can_walk_on(const path_walker *walker, path_tree tree, int level, displacement at)
 {
     for (size_t i = 0; i < tree.count; i++) {
@@ -83,16 +89,31 @@ static bool can_walk_on(const path_walker *walker, path_tree tree, int level, di
         const bool ends = tree.paths[i].length == tree.done + 1;
         if (!ends && level + 1 == PATH_LEVELS)
             return false;
-        if (!(ends && leg < QL_BACKWARD) && !has_ghosts(walker->split, stepped(at, leg)))
+        if (!is_last_link_forward(&tree.paths[i], tree.done) &&
+            !has_ghosts(walker->split, stepped(at, leg)))
             return false;
     }
     return true;
 }
 
-static void emit(path_program *program, path_operation operation, int leg, int index, bool adds)
+/* Whether the branch is one path whose end, from its last common leg on, the kernel takes at once.
+ */
+static bool is_line(const path_walker *walker, path_tree branch, displacement at)
 {
-    program->arguments.program[program->arguments.length++] =
-        (path_instruction){operation, leg, index, adds};
+    const gauge_path *path = branch.paths;
+    if (branch.count > 1 || path->length - branch.done >= PATH_LINE)
+        return false;
+    for (int k = branch.done - 1; k < path->length; k++) {
+        at = stepped(at, path->legs[k]);
+        if (!is_last_link_forward(path, k) && !has_ghosts(walker->split, at))
+            return false;
+    }
+    return true;
+}
+
+static void emit(path_program *program, path_instruction instruction)
+{
+    program->arguments.program[program->arguments.length++] = instruction;
 }
 
 static ql_status evaluate(path_walker *walker, path_tree tree, ql_matrices *out, double *trace);
@@ -103,24 +124,28 @@ static ql_status emit_branch(path_program *program, path_tree branch, int level,
 {
     path_walker *walker = program->walker;
     const int leg = branch.paths->legs[branch.done - 1];
-    if (branch.paths->length == branch.done) {
-        program->arguments.weights[program->weights] = branch.paths->weight;
-        emit(program, PATH_ADD_LINK, leg, program->weights++, adds);
+    if (is_line(walker, branch, from)) {
+        path_instruction line = {PATH_ADD_LINE, program->weights,
+                                 branch.paths->length - branch.done + 1, .adds = adds};
+        memcpy(line.legs, &branch.paths->legs[branch.done - 1], line.length);
+        program->arguments.weights[program->weights++] = branch.paths->weight;
+        emit(program, line);
         return QL_OK;
     }
     const displacement at = stepped(from, leg);
-    emit(program, PATH_DESCEND, leg, 0, false);
+    emit(program, (path_instruction){PATH_DESCEND, .legs = {leg}});
     if (can_walk_on(walker, branch, level + 1, at)) {
         for (bool later = false; branch.count; later = true)
             QL_TRY(emit_branch(program, next_branch(&branch), level + 1, at, later));
     } else {
         ql_matrices *field = &program->arguments.fields[program->fields];
         QL_TRY(evaluate(walker, branch, field, NULL));
-        if (split_steps(walker->split, at, 1) + split_steps(walker->split, at, -1) > 0)
-            QL_TRY(ql_share_edges(walker->pool.lattice, field, 1, QL_BOTH_PARITIES));
-        emit(program, PATH_LOAD_FIELD, 0, program->fields++, false);
+        QL_TRY(ql_share_within(walker->pool.lattice, field, 1,
+                               split_steps(walker->split, at, 1) +
+                                   split_steps(walker->split, at, -1)));
+        emit(program, (path_instruction){PATH_LOAD_FIELD, .index = program->fields++});
     }
-    emit(program, PATH_ASCEND, leg, 0, adds);
+    emit(program, (path_instruction){PATH_ASCEND, .legs = {leg}, .adds = adds});
     return QL_OK;
 }
 

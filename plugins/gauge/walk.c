@@ -3,12 +3,32 @@
 
 #include <quarkline/kernel/matrices.h>
 
-/* `to` is relative to the lanes of `from`. */
 QL_INLINE ql_factor link_between(const path_arguments *a, int leg, ql_place from, ql_place to)
 {
     const bool backward = leg >= QL_BACKWARD;
-    return ql_factor_at(&a->links[leg % QL_BACKWARD],
-                        backward ? to : ql_place_at(from.site, from.parity), backward);
+    return ql_factor_at(&a->links[leg % QL_BACKWARD], backward ? to : from, backward);
+}
+
+QL_INLINE ql_factor cross_link(const path_arguments *a, int leg, ql_place *at)
+{
+    const ql_place from = *at;
+    *at = ql_step(&a->steps, from, leg);
+    return link_between(a, leg, from, *at);
+}
+
+QL_INLINE void put_line(ql_matrix *sum, const path_arguments *a, const path_instruction *line,
+                        ql_place at)
+{
+    const bool is_field = line->operation == PATH_LOAD_FIELD;
+    const int count = is_field ? 0 : line->length - 1;
+    ql_factor leading[PATH_LINE - 1] = {{NULL, 0, false}};
+    QL_UNROLLED (k, PATH_LINE - 1)
+        if (k < count)
+            leading[k] = cross_link(a, line->legs[k], &at);
+    const ql_factor last = is_field ? ql_factor_at(&a->fields[line->index], at, false)
+                                    : cross_link(a, line->legs[count], &at);
+    ql_put_product(sum, line->adds, is_field ? 1 : a->weights[line->index], leading, count,
+                   PATH_LINE - 1, last);
 }
 
 /* Each level works in the lanes of its own site. Sums: the trace (re, im) of the result. */
@@ -22,28 +42,21 @@ QL_INLINE void walk_paths(const path_arguments *a, ql_work work, ql_sums *sums)
         ql_load_matrix(&sum[0], &a->out, at[0]);
     else
         ql_matrix_set_diagonal(&sum[0], 0);
-    for (int i = 0; i < a->length; i++) {
-        const path_instruction now = a->program[i];
+    for (const path_instruction *now = a->program; now < a->program + a->length; now++) {
+        const ql_place there = at[level];
+        level -= now->operation == PATH_ASCEND;
         const ql_place here = ql_place_at(at[level].site, at[level].parity);
-        if (now.operation == PATH_DESCEND) {
-            at[++level] = ql_step(&a->steps, here, now.leg);
-        } else if (now.operation == PATH_ASCEND) {
-            const ql_factor link = link_between(a, now.leg, at[level - 1], at[level]);
+        if (now->operation == PATH_DESCEND) {
+            at[++level] = ql_step(&a->steps, here, now->legs[0]);
+        } else if (now->operation == PATH_ASCEND) {
+            const ql_factor link = link_between(a, now->legs[0], here, there);
             QL_UNROLL_ON_GPU
             for (int j = 0; j < QL_COLOURS; j++)
                 ql_put_column(
-                    &sum[level - 1], j, now.adds, 1,
-                    ql_factor_times(link, ql_matrix_column(&sum[level], j, at[level].mask)));
-            level--;
+                    &sum[level], j, now->adds, 1,
+                    ql_factor_times(link, ql_matrix_column(&sum[level + 1], j, there.mask)));
         } else {
-            const bool is_link = now.operation == PATH_ADD_LINK;
-            const ql_factor factor =
-                is_link ? link_between(a, now.leg, here, ql_step(&a->steps, here, now.leg))
-                        : ql_factor_at(&a->fields[now.index], here, false);
-            const double weight = is_link ? a->weights[now.index] : 1;
-            QL_UNROLL_ON_GPU
-            for (int j = 0; j < QL_COLOURS; j++)
-                ql_put_column(&sum[level], j, now.adds, weight, ql_factor_column(factor, j));
+            put_line(&sum[level], a, now, here);
         }
     }
     if (a->out.on[0])

@@ -13,19 +13,13 @@ QL_INLINE ql_factor find_factor(const ql_steps *steps, const product_factor *fac
 
 QL_INLINE void add_term(ql_matrix *sum, const ql_steps *steps, const product_term *term, ql_place n)
 {
-    const int count = term->count;
-    const ql_factor last = find_factor(steps, &term->factors[count - 1], n);
-    const ql_factor middle = count > 2 ? find_factor(steps, &term->factors[1], n) : last;
-    const ql_factor first = count > 1 ? find_factor(steps, &term->factors[0], n) : last;
-    QL_UNROLL_ON_GPU
-    for (int j = 0; j < QL_COLOURS; j++) {
-        ql_column column = ql_factor_column(last, j);
-        if (count > 2)
-            column = ql_factor_times(middle, column);
-        if (count > 1)
-            column = ql_factor_times(first, column);
-        ql_put_column(sum, j, true, term->weight, column);
-    }
+    const int count = term->count - 1;
+    const ql_factor last = find_factor(steps, &term->factors[count], n);
+    ql_factor leading[2] = {last, last};
+    QL_UNROLLED (k, 2)
+        if (k < count)
+            leading[k] = find_factor(steps, &term->factors[k], n);
+    ql_put_product(sum, true, term->weight, leading, count, 2, last);
 }
 
 QL_INLINE void sum_products(const product_arguments *a, ql_work work, ql_sums *sums)

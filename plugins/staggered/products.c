@@ -17,13 +17,16 @@ static void flush(product_queue *queue)
 {
     if (!queue->arguments.count)
         return;
-    for (int first = 0; first < queue->share_count && queue->status == QL_OK; first += 4) {
-        const int left = queue->share_count - first;
-        queue->status = ql_share_edges(queue->pool.lattice, &queue->to_share[first],
-                                       left < 4 ? left : 4, QL_BOTH_PARITIES);
-    }
+    for (int far = 0; far < 2; far++)
+        for (int *left = &queue->share_count[far]; *left > 0;) {
+            const int count = *left < 4 ? *left : 4;
+            *left -= count;
+            if (queue->status == QL_OK)
+                queue->status = ql_share_within(queue->pool.lattice, &queue->to_share[far][*left],
+                                                count, far + 1);
+        }
     queue_run(queue, "sum_products", &queue->arguments, NULL);
-    queue->arguments.count = queue->share_count = 0;
+    queue->arguments.count = 0;
     queue->launch++;
 }
 
@@ -83,13 +86,15 @@ static product_factor prepare_factor(product_queue *queue, const field_factor *f
 {
     matrix_field *field = factor->field;
     product_factor prepared = {field->matrices, factor->adjoint, factor->steps, {0}};
+    int crossings = 0;
     for (int i = 0; i < factor->steps; i++) {
         prepared.legs[i] = factor->legs[i];
         field->read_aside_in = queue->launch;
-        if (queue->split >> factor->legs[i] % QL_BACKWARD & 1 && !field->is_shared) {
-            queue->to_share[queue->share_count++] = field->matrices;
-            field->is_shared = true;
-        }
+        crossings += crossings < 2 && queue->split >> factor->legs[i] % QL_BACKWARD & 1;
+    }
+    if (crossings > field->shared_within) {
+        queue->to_share[crossings - 1][queue->share_count[crossings - 1]++] = field->matrices;
+        field->shared_within = crossings;
     }
     return prepared;
 }
@@ -112,7 +117,8 @@ static void append(product_queue *queue, matrix_field *out, double weight, int c
                            .count = count};
     for (int i = 0; i < count; i++)
         term->factors[i] = prepare_factor(queue, &factors[i]);
-    out->is_zero = out->is_shared = false;
+    out->is_zero = false;
+    out->shared_within = 0;
     out->written_in = queue->launch;
 }
 
@@ -135,7 +141,8 @@ void queue_overwrite(product_queue *queue, int count, matrix_field *fields, ql_m
 {
     flush(queue);
     for (int i = 0; i < count; i++) {
-        fields[i].is_zero = fields[i].is_shared = false;
+        fields[i].is_zero = false;
+        fields[i].shared_within = 0;
         out[i] = fields[i].matrices;
     }
 }

@@ -10,8 +10,8 @@
 
 typedef struct {
     ql_matrices matrices;
-    bool is_zero; /* whatever its memory holds; products with it are left out */
-    bool is_shared;
+    bool is_zero;                  /* whatever its memory holds; products with it are left out */
+    int shared_within;             /* as in ql_share_within, up to 2 */
     int written_in, read_aside_in; /* the latest launches to do so */
 } matrix_field;
 
@@ -22,8 +22,8 @@ typedef struct {
     unsigned split;
     int launch; /* the one being gathered, counted from 1 */
     product_arguments arguments;
-    ql_matrices to_share[3 * PRODUCT_TERMS];
-    int share_count;
+    ql_matrices to_share[2][3 * PRODUCT_TERMS]; /* within one crossing, and within more */
+    int share_count[2];
 } product_queue;
 
 typedef struct {

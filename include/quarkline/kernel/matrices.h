@@ -95,6 +95,21 @@ QL_INLINE ql_column ql_factor_times(ql_factor factor, ql_column column)
     return column;
 }
 
+/* out = weight leading[0] ... leading[count - 1] last, or out += that. `most` is a constant that
+ * bounds `count`. */
+QL_INLINE void ql_put_product(ql_matrix *out, bool adds, double weight, const ql_factor *leading,
+                              int count, int most, ql_factor last)
+{
+    QL_UNROLL_ON_GPU
+    for (int j = 0; j < QL_COLOURS; j++) {
+        ql_column column = ql_factor_column(last, j);
+        QL_UNROLLED (k, most)
+            if (most - k <= count)
+                column = ql_factor_times(leading[most - 1 - k], column);
+        ql_put_column(out, j, adds, weight, column);
+    }
+}
+
 QL_INLINE ql_complex ql_matrix_trace(const ql_matrix *a)
 {
     ql_complex trace = a->e[0][0];
@@ -124,10 +139,7 @@ QL_INLINE void ql_kick(const ql_kick_arguments *a, ql_place n)
         const ql_factor gradient = ql_factor_at(&a->gradient[mu], n, true);
         ql_matrix momentum;
         ql_load_matrix(&momentum, &a->momenta[mu], n);
-        QL_UNROLL_ON_GPU
-        for (int j = 0; j < QL_COLOURS; j++)
-            ql_put_column(&momentum, j, true, a->dt,
-                          ql_factor_times(link, ql_factor_column(gradient, j)));
+        ql_put_product(&momentum, true, a->dt, &link, 1, 1, gradient);
         ql_matrix_to_algebra(&momentum, 1);
         ql_store_matrix(&a->momenta[mu], n, &momentum);
     }

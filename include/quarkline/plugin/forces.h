@@ -17,6 +17,15 @@ static inline unsigned ql_split_directions(const ql_lattice *lattice)
     return split;
 }
 
+/* Shares up to four fields, for kernels that take `crossings` steps in split directions. */
+static inline ql_status ql_share_within(ql_lattice *lattice, const ql_matrices *fields, int count,
+                                        int crossings)
+{
+    return crossings == 0   ? QL_OK
+           : crossings == 1 ? ql_share_faces(lattice, fields, count)
+                            : ql_share_edges(lattice, fields, count, QL_BOTH_PARITIES);
+}
+
 /* Scratch fields of one 3x3 matrix a site, with room for ghosts. Start with only the lattice. */
 enum { QL_POOL_FIELDS = 32 };
 typedef struct {
