@@ -2,7 +2,6 @@
 
 #include <quarkline/gauge.h>
 #include <quarkline/staggered.h>
-#include <stdlib.h>
 
 /* Without sites, the field is an array of its own. */
 static milc_array in_sites(int host_precision, const QudaMILCSiteArg_t *site, bool momenta)
@@ -60,31 +59,33 @@ static const int whole_index[9] = {2, 3, 4, 5, 10, 11, 1, 9, 17};
 
 ql_links *milc_import_momenta(const milc_session *session, milc_array from)
 {
-    static const int mirror_index[6] = {6, 7, 12, 13, 14, 15};
-    double(*whole)[4][18] = milc_allocate(session->volume, sizeof *whole);
+    /* The lower triangle, and the real diagonal. */
+    static const int mirror_index[9] = {6, 7, 12, 13, 14, 15, 0, 8, 16};
+    double(*whole)[4][18] = milc_host_array(session->volume * sizeof *whole);
 #pragma omp parallel for schedule(static) num_threads(ql_lattice_threads(session->lattice))
     for (size_t i = 0; i < session->volume; i++)
         for (int mu = 0; mu < 4; mu++)
+#pragma GCC unroll 9
             for (int k = 0; k < 9; k++) {
                 const double value = milc_real(from.data + i * from.layout.site_stride,
                                                from.layout.precision, MILC_MOMENTUM_REALS * mu + k);
                 whole[i][mu][whole_index[k]] = value;
-                if (k < 6)
-                    whole[i][mu][mirror_index[k]] = k % 2 ? value : -value;
+                whole[i][mu][mirror_index[k]] = k >= 6 ? 0 : k % 2 ? value : -value;
             }
     ql_links *momenta = milc_import_links(session, whole, milc_layout(2));
-    free(whole);
+    qudaFreePinned(whole);
     return momenta;
 }
 
 void milc_add_momenta(const milc_session *session, const ql_links *momenta, milc_array to)
 {
-    double(*whole)[4][18] = milc_allocate(session->volume, sizeof *whole);
+    double(*whole)[4][18] = milc_host_array(session->volume * sizeof *whole);
     milc_check(ql_links_export(momenta, whole, milc_layout(2)));
 #pragma omp parallel for schedule(static) num_threads(ql_lattice_threads(session->lattice))
     for (size_t i = 0; i < session->volume; i++) {
         char *site = to.data + i * to.layout.site_stride;
         for (int mu = 0; mu < 4; mu++)
+#pragma GCC unroll 9
             for (int k = 0; k < 9; k++) {
                 const int at = MILC_MOMENTUM_REALS * mu + k;
                 const double sum =
@@ -95,5 +96,5 @@ void milc_add_momenta(const milc_session *session, const ql_links *momenta, milc
                     ((float *)site)[at] = (float)sum;
             }
     }
-    free(whole);
+    qudaFreePinned(whole);
 }

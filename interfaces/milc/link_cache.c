@@ -2,6 +2,11 @@
 
 #include "interfaces/milc/fields.h"
 
+/* Where the library has it, this makes the hash use the CPU's widest vectors. */
+#if defined(__x86_64__) && __has_include(<xxh_x86dispatch.h>)
+#include <xxh_x86dispatch.h>
+#endif
+
 static ql_operator *cached;
 static XXH128_hash_t cached_key;
 

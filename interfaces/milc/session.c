@@ -35,6 +35,11 @@ void *milc_allocate(size_t count, size_t size)
     return memory;
 }
 
+void milc_name_call(const char *call)
+{
+    session.call = call;
+}
+
 const milc_session *milc_enter(const char *call)
 {
     session.call = call;
@@ -131,18 +136,4 @@ void qudaFinalize(void)
     ql_lattice_destroy(session.lattice);
     ql_ranks_destroy(session.ranks);
     session = (milc_session){0};
-}
-
-void *qudaAllocatePinned(size_t bytes)
-{
-    void *memory = NULL;
-    session.call = __func__;
-    if (posix_memalign(&memory, 64, bytes) != 0)
-        milc_fail("out of host memory: cannot allocate %zu bytes", bytes);
-    return memory;
-}
-
-void qudaFreePinned(void *memory)
-{
-    free(memory);
 }

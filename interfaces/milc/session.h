@@ -16,10 +16,16 @@ typedef struct {
 /* Every entry point starts here. */
 const milc_session *milc_enter(const char *call);
 
+/* Or here, if it needs no lattice. */
+void milc_name_call(const char *call);
+
 /* These end the job, since MILC's calls have no way to report a failure. */
 _Noreturn void milc_fail(const char *format, ...) __attribute__((format(printf, 1, 2)));
 void milc_check(ql_status status);
 void *milc_allocate(size_t count, size_t size);
+
+/* Not cleared, and for qudaFreePinned. */
+void *milc_host_array(size_t bytes);
 
 /* Has qudaFinalize call `release`, for what is kept from call to call. Repeats are ignored. */
 void milc_at_finalize(void (*release)(void));

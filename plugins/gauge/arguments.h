@@ -34,7 +34,7 @@ typedef enum {
 
 enum {
     PATH_LEVELS = 6,
-    PATH_LINE = 4,
+    PATH_LINE = 5,
     PATH_INSTRUCTIONS = 256,
     PATH_WEIGHTS = 64,
     PATH_FIELDS = 12
