@@ -1,7 +1,9 @@
-/* A step of molecular dynamics with every force, against the same on one rank. */
+/* Forces, trajectories and gauge measurements, against the same on one rank. */
+#include "tests/interfaces/milc_caller.h"
 #include "tests/ranks/checks/world.h"
-#include "tests/support/naive_dynamics.h"
 
+#include <math.h>
+#include <mpi.h>
 #include <quarkline/gauge.h>
 #include <quarkline/staggered.h>
 #include <string.h>
@@ -84,4 +86,63 @@ RANK_CHECK(dynamics)
                          own_part(w->shape, block, false, expected, 4 * sizeof *expected)),
           1e-14);
     BELOW(relative_error(LOOPS, traces, expected_traces), 1e-14);
+}
+
+static milc_caller milc_trajectory(const world *w, const int grid[4], int rank)
+{
+    ql_block block;
+    for (int mu = 0; mu < 4; rank /= grid[mu++]) {
+        block.extents[mu] = w->shape.extent[mu] / grid[mu];
+        block.origin[mu] = rank % grid[mu] * block.extents[mu];
+    }
+    MPI_Comm communicator = MPI_COMM_WORLD;
+    qudaSetMPICommHandle(&communicator);
+    qudaInit((QudaInitArgs_t){QUDA_SILENT, {w->shape.extent, grid, 0}});
+    seed_random(4);
+    const matrix *links = random_links(w->shape, 0.4);
+    milc_caller c = caller_start(w->shape, block, 2, links, random_momenta(w->shape));
+    caller_trajectory(&c, 1, 0.1);
+    return c;
+}
+
+RANK_CHECK(milc_dynamics)
+{
+    milc_caller whole = milc_trajectory(w, (int[]){1, 1, 1, 1}, 0);
+    const double action = caller_gauge_action(&whole) + qudaMomAction(2, &whole.site);
+    int rank = 0;
+    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    milc_caller part = milc_trajectory(w, w->partition.grid, rank);
+    BELOW(fabs((caller_gauge_action(&part) + qudaMomAction(2, &part.site)) / action - 1), 1e-11);
+    BELOW(relative_error(36UL * part.volume, caller_pack(&part, caller_links(&part), 72),
+                         caller_pack(&part, caller_links(&whole), 72)),
+          1e-12);
+    CHECK(caller_other_bytes_are_untouched(&part));
+    qudaFinalize();
+}
+
+/* The plaquette and the Polyakov loop, with a number of colours that has no kernels of its own. */
+RANK_CHECK(five_colours)
+{
+    const size_t site_bytes = 4 * sizeof(number[5][5]);
+    const number *whole = random_numbers(4UL * 25 * volume_of(w->shape));
+    double found[2][5];
+    for (int run = 0; run < 2; run++) {
+        ql_lattice *lattice = NULL;
+        ql_links *links = NULL;
+        ql_plaquette plaquette;
+        OK(ql_lattice_create_on(run ? w->partition : (ql_partition){0}, w->shape.extent,
+                                QL_DEVICE_AUTO, &lattice));
+        OK(ql_links_create(lattice, 5, &links));
+        OK(ql_links_import(links,
+                           own_part(w->shape, ql_lattice_block(lattice), false, whole, site_bytes),
+                           (ql_host_layout){0}));
+        OK(ql_gauge_polyakov_loop(links, 0, found[run]));
+        OK(ql_gauge_polyakov_loop(links, 3, found[run] + 2));
+        OK(ql_gauge_plaquette(links, &plaquette));
+        found[run][4] = plaquette.all;
+        ql_links_destroy(links);
+        ql_lattice_destroy(lattice);
+    }
+    for (int i = 0; i < 5; i++)
+        BELOW(fabs(found[1][i] / found[0][i] - 1), 1e-11);
 }
