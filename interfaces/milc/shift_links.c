@@ -68,8 +68,13 @@ const ql_links *milc_shift_links(const milc_session *session, ql_host_layout lay
     if (!changed)
         return cached;
     milc_at_finalize(milc_forget_shift_links);
-    if (!cached)
+    /* MILC may have freed the links on some ranks only, and making them is collective. */
+    bool missing = !cached;
+    milc_check(ql_ranks_any(session->ranks, &missing));
+    if (missing) {
+        milc_forget_shift_links();
         cached = milc_new_links(session);
+    }
     milc_check(ql_links_import(cached, host, layout));
     find_keys(session, layout, host, ~directions, keys);
     memcpy(cached_keys, keys, sizeof keys);

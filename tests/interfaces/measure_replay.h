@@ -124,6 +124,9 @@ static void replay_measurements(box shape, const int grid[4], const int position
         phased[4 * (volume_of(shape) - 1) + round] = random_su3(1);
         links = to_milc(&r, links, 72, phased, 72);
         replay_vector_calls(&r, &bundle, links, round);
+        /* MILC frees when an array's address changes, which need not happen on every rank. */
+        if (round == 1 && r.sites[0] == 0)
+            qudaFreeTwoLink();
     }
 }
 
