@@ -10,8 +10,8 @@
 extern "C" {
 #endif
 
-/* Multiplies in the staggered phases of `convention` ("milc" or "tifr"), and exp(i pi boundary[mu])
- * on the links that wrap round. The negated boundary undoes it. */
+/* Multiplies in the staggered phases of `convention` ("milc", "tifr" or "chroma"), and exp(i pi
+ * boundary[mu]) on the links that wrap round. The negated boundary undoes it. */
 QL_API ql_status ql_staggered_apply_phases(ql_links *links, const char *convention,
                                            const double boundary[4]);
 

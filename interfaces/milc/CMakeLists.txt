@@ -5,7 +5,7 @@ set(home lib/quarkline/milc)
 ql_sources(sources *.c)
 add_library(milc SHARED ${sources})
 target_include_directories(milc PUBLIC include)
-target_link_libraries(milc PRIVATE quarkline OpenMP::OpenMP_C PkgConfig::XXHASH m)
+target_link_libraries(milc PRIVATE shim OpenMP::OpenMP_C PkgConfig::XXHASH m)
 target_link_options(milc PRIVATE LINKER:-z,defs)
 set_target_properties(milc PROPERTIES
     OUTPUT_NAME quda

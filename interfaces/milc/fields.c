@@ -7,10 +7,10 @@
 static milc_array in_sites(int host_precision, const QudaMILCSiteArg_t *site, bool momenta)
 {
     if (!site || !(site->site || (momenta ? site->mom : site->link)))
-        milc_fail("the %s are NULL", momenta ? "momenta" : "links");
+        shim_fail("the %s are NULL", momenta ? "momenta" : "links");
     milc_array array = {momenta ? site->mom : site->link, milc_layout(host_precision)};
     array.layout.site_stride =
-        milc_real_bytes(array.layout) * 4 * (momenta ? MILC_MOMENTUM_REALS : 18);
+        shim_real_bytes(array.layout.precision) * 4 * (momenta ? MILC_MOMENTUM_REALS : 18);
     if (site->site) {
         array.data = (char *)site->site + (momenta ? site->mom_offset : site->link_offset);
         array.layout.site_stride = site->size;
@@ -28,30 +28,23 @@ milc_array milc_site_momenta(int host_precision, const QudaMILCSiteArg_t *site)
     return in_sites(host_precision, site, true);
 }
 
-ql_links *milc_new_links(const milc_session *session)
-{
-    ql_links *links = NULL;
-    milc_check(ql_links_create(session->lattice, 3, &links));
-    return links;
-}
-
 ql_links *milc_import_links(const milc_session *session, const void *host, ql_host_layout layout)
 {
-    ql_links *links = milc_new_links(session);
-    milc_check(ql_links_import(links, host, layout));
+    ql_links *links = shim_new_links(session->lattice);
+    shim_check(ql_links_import(links, host, layout));
     return links;
 }
 
 ql_links *milc_zero_momenta(const milc_session *session)
 {
-    ql_links *momenta = milc_new_links(session);
-    milc_check(ql_gauge_rescale(momenta, momenta, 0, NULL));
+    ql_links *momenta = shim_new_links(session->lattice);
+    shim_check(ql_gauge_rescale(momenta, momenta, 0, NULL));
     return momenta;
 }
 
 void milc_toggle_phases(ql_links *links)
 {
-    milc_check(ql_staggered_apply_phases(links, "milc", (double[]){0, 0, 0, 1}));
+    shim_check(ql_staggered_apply_phases(links, "milc", (double[]){0, 0, 0, 1}));
 }
 
 /* Where each packed real lies in a whole matrix. */
@@ -67,7 +60,7 @@ ql_links *milc_import_momenta(const milc_session *session, milc_array from)
         for (int mu = 0; mu < 4; mu++)
 #pragma GCC unroll 9
             for (int k = 0; k < 9; k++) {
-                const double value = milc_real(from.data + i * from.layout.site_stride,
+                const double value = shim_real(from.data + i * from.layout.site_stride,
                                                from.layout.precision, MILC_MOMENTUM_REALS * mu + k);
                 whole[i][mu][whole_index[k]] = value;
                 whole[i][mu][mirror_index[k]] = k >= 6 ? 0 : k % 2 ? value : -value;
@@ -80,7 +73,7 @@ ql_links *milc_import_momenta(const milc_session *session, milc_array from)
 void milc_add_momenta(const milc_session *session, const ql_links *momenta, milc_array to)
 {
     double(*whole)[4][18] = milc_host_array(session->volume * sizeof *whole);
-    milc_check(ql_links_export(momenta, whole, milc_layout(2)));
+    shim_check(ql_links_export(momenta, whole, milc_layout(2)));
 #pragma omp parallel for schedule(static) num_threads(ql_lattice_threads(session->lattice))
     for (size_t i = 0; i < session->volume; i++) {
         char *site = to.data + i * to.layout.site_stride;
@@ -89,11 +82,8 @@ void milc_add_momenta(const milc_session *session, const ql_links *momenta, milc
             for (int k = 0; k < 9; k++) {
                 const int at = MILC_MOMENTUM_REALS * mu + k;
                 const double sum =
-                    milc_real(site, to.layout.precision, at) + whole[i][mu][whole_index[k]];
-                if (to.layout.precision == QL_DOUBLE)
-                    ((double *)site)[at] = sum;
-                else
-                    ((float *)site)[at] = (float)sum;
+                    shim_real(site, to.layout.precision, at) + whole[i][mu][whole_index[k]];
+                shim_set_real(site, to.layout.precision, at, sum);
             }
     }
     qudaFreePinned(whole);

@@ -16,7 +16,6 @@ milc_array milc_site_momenta(int host_precision, const QudaMILCSiteArg_t *site);
 enum { MILC_MOMENTUM_REALS = 10 };
 
 /* The caller destroys what these make. */
-ql_links *milc_new_links(const milc_session *session);
 ql_links *milc_import_links(const milc_session *session, const void *host, ql_host_layout layout);
 ql_links *milc_zero_momenta(const milc_session *session);
 ql_links *milc_import_momenta(const milc_session *session, milc_array from);
@@ -26,10 +25,5 @@ void milc_toggle_phases(ql_links *links);
 
 /* Leaves the pads alone. */
 void milc_add_momenta(const milc_session *session, const ql_links *momenta, milc_array to);
-
-static inline double milc_real(const void *reals, ql_precision precision, int index)
-{
-    return precision == QL_DOUBLE ? ((const double *)reals)[index] : ((const float *)reals)[index];
-}
 
 #endif

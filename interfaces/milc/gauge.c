@@ -20,7 +20,7 @@ static ql_links *site_links(const milc_session *session, int host_precision,
 static void measure_plaquette(const ql_links *links, double plaquette[3])
 {
     ql_plaquette result;
-    milc_check(ql_gauge_plaquette(links, &result));
+    shim_check(ql_gauge_plaquette(links, &result));
     plaquette[0] = result.all;
     plaquette[1] = result.spatial;
     plaquette[2] = result.temporal;
@@ -29,17 +29,17 @@ static void measure_plaquette(const ql_links *links, double plaquette[3])
 static void measure_loops(const ql_links *links, double *traces, int *const *paths,
                           const int *lengths, const double *coefficients, int count, double factor)
 {
-    ql_loop *loops = milc_allocate(count > 0 ? count : 1, sizeof *loops);
+    ql_loop *loops = shim_allocate(count > 0 ? count : 1, sizeof *loops);
     for (int i = 0; i < count; i++) {
         loops[i] = (ql_loop){.weight = factor * coefficients[i], .length = lengths[i]};
         for (int k = 0; k < lengths[i] && k < QL_MAX_LOOP_LENGTH; k++) {
             const int step = paths[i][k];
             if (step < 0 || step > 7)
-                milc_fail("step %d of path %d is %d; it must be 0 to 7", k, i, step);
+                shim_fail("step %d of path %d is %d; it must be 0 to 7", k, i, step);
             loops[i].steps[k] = (int8_t)(step < 4 ? step + 1 : step - 8);
         }
     }
-    milc_check(ql_gauge_loop_traces(links, count, loops, traces));
+    shim_check(ql_gauge_loop_traces(links, count, loops, traces));
     free(loops);
 }
 
@@ -55,7 +55,7 @@ void qudaPolyakovLoopPhased(int host_precision, double trace[2], int direction,
                             QudaMILCSiteArg_t *site, int phased)
 {
     ql_links *links = site_links(milc_enter(__func__), host_precision, site, phased);
-    milc_check(ql_gauge_polyakov_loop(links, direction, trace));
+    shim_check(ql_gauge_polyakov_loop(links, direction, trace));
     ql_links_destroy(links);
 }
 
@@ -77,7 +77,7 @@ void qudaGaugeMeasurementsPhased(int host_precision, double plaquette[3], double
     (void)longest;
     ql_links *links = site_links(milc_enter(__func__), host_precision, site, phased);
     measure_plaquette(links, plaquette);
-    milc_check(ql_gauge_polyakov_loop(links, direction, polyakov_loop));
+    shim_check(ql_gauge_polyakov_loop(links, direction, polyakov_loop));
     measure_loops(links, traces, paths, lengths, coefficients, count, factor);
     ql_links_destroy(links);
 }
@@ -87,7 +87,7 @@ double qudaMomAction(int host_precision, QudaMILCSiteArg_t *site)
     const milc_session *session = milc_enter(__func__);
     ql_links *momenta = milc_import_momenta(session, milc_site_momenta(host_precision, site));
     double energy = 0;
-    milc_check(ql_gauge_kinetic_energy(momenta, &energy));
+    shim_check(ql_gauge_kinetic_energy(momenta, &energy));
     ql_links_destroy(momenta);
     return energy - 4 * 4 * (double)session->volume * ql_ranks_count(session->ranks);
 }
@@ -109,7 +109,7 @@ void qudaGaugeForcePhased(int host_precision, int kinds, double *coefficients, d
 {
     const milc_session *session = milc_enter(__func__);
     if (kinds < 1 || kinds > 3)
-        milc_fail("there are %d kinds of loop; there must be 1, 2 or 3", kinds);
+        shim_fail("there are %d kinds of loop; there must be 1, 2 or 3", kinds);
     /* Phases give each plaquette that a loop encloses a factor -1, and the kinds enclose 1, 2, 3.
      */
     double weights[3];
@@ -119,7 +119,7 @@ void qudaGaugeForcePhased(int host_precision, int kinds, double *coefficients, d
     const int count = ql_gauge_symanzik_loops(kinds, weights, loops);
     ql_links *links = site_links(session, host_precision, site, false);
     ql_links *force = milc_zero_momenta(session);
-    milc_check(ql_gauge_force(force, links, count, loops, eb3));
+    shim_check(ql_gauge_force(force, links, count, loops, eb3));
     milc_add_momenta(session, force, milc_site_momenta(host_precision, site));
     ql_links_destroy(force);
     ql_links_destroy(links);
@@ -134,8 +134,8 @@ void qudaUpdateUPhasedPipeline(int host_precision, double dt, QudaMILCSiteArg_t 
     const milc_array array = milc_site_links(host_precision, site);
     ql_links *links = milc_import_links(session, array.data, array.layout);
     ql_links *momenta = milc_import_momenta(session, milc_site_momenta(host_precision, site));
-    milc_check(ql_gauge_update(links, momenta, dt, QL_EXPONENTIAL_ORDER_8));
-    milc_check(ql_links_export(links, array.data, array.layout));
+    shim_check(ql_gauge_update(links, momenta, dt, QL_EXPONENTIAL_ORDER_8));
+    shim_check(ql_links_export(links, array.data, array.layout));
     ql_links_destroy(momenta);
     ql_links_destroy(links);
 }
@@ -146,19 +146,19 @@ void qudaUnitarizeSU3Phased(int host_precision, double tolerance, QudaMILCSiteAr
     const milc_session *session = milc_enter(__func__);
     const milc_array array = milc_site_links(host_precision, site);
     ql_links *links = site_links(session, host_precision, site, phased);
-    milc_check(ql_gauge_reunitarise(links));
+    shim_check(ql_gauge_reunitarise(links));
     if (phased)
         milc_toggle_phases(links);
-    const size_t bytes = 72 * milc_real_bytes(array.layout);
-    char *fresh = milc_allocate(session->volume, bytes);
-    milc_check(ql_links_export(links, fresh, milc_layout(host_precision)));
+    const size_t bytes = 72 * shim_real_bytes(array.layout.precision);
+    char *fresh = shim_allocate(session->volume, bytes);
+    shim_check(ql_links_export(links, fresh, milc_layout(host_precision)));
     ql_links_destroy(links);
     double largest = 0;
     for (size_t i = 0; i < session->volume; i++) {
         char *old = array.data + i * array.layout.site_stride;
         for (int k = 0; k < 72; k++) {
-            const double change = fabs(milc_real(fresh + i * bytes, array.layout.precision, k) -
-                                       milc_real(old, array.layout.precision, k));
+            const double change = fabs(shim_real(fresh + i * bytes, array.layout.precision, k) -
+                                       shim_real(old, array.layout.precision, k));
             largest = change > largest ? change : largest;
         }
         memcpy(old, fresh + i * bytes, bytes);

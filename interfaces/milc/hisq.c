@@ -10,7 +10,7 @@ static double force_filter = 5e-5;
 static ql_path_weights weights_of(const double c[6])
 {
     if (!c)
-        milc_fail("the path coefficients are NULL");
+        shim_fail("the path coefficients are NULL");
     return (ql_path_weights){c[0], c[1], c[2], c[3], c[4], c[5]};
 }
 
@@ -18,11 +18,12 @@ static ql_path_weights weights_of(const double c[6])
 static ql_links *smear(const milc_session *session, ql_host_layout layout,
                        const double coefficients[6], const void *links, void *long_links)
 {
-    ql_links *thin = milc_import_links(session, links, layout), *fat = milc_new_links(session);
-    ql_links *lines = long_links ? milc_new_links(session) : NULL;
-    milc_check(ql_staggered_smear(thin, weights_of(coefficients), fat, lines));
+    ql_links *thin = milc_import_links(session, links, layout),
+             *fat = shim_new_links(session->lattice);
+    ql_links *lines = long_links ? shim_new_links(session->lattice) : NULL;
+    shim_check(ql_staggered_smear(thin, weights_of(coefficients), fat, lines));
     if (lines)
-        milc_check(ql_links_export(lines, long_links, layout));
+        shim_check(ql_links_export(lines, long_links, layout));
     ql_links_destroy(lines);
     ql_links_destroy(thin);
     return fat;
@@ -35,7 +36,7 @@ void qudaLoadKSLink(int host_precision, QudaFatLinkArgs_t args, const double coe
     const milc_session *session = milc_enter(__func__);
     const ql_host_layout layout = milc_layout(host_precision);
     ql_links *smeared = smear(session, layout, coefficients, links, long_links);
-    milc_check(ql_links_export(smeared, fat, layout));
+    shim_check(ql_links_export(smeared, fat, layout));
     ql_links_destroy(smeared);
 }
 
@@ -47,9 +48,9 @@ void qudaLoadUnitarizedLink(int host_precision, QudaFatLinkArgs_t args,
     const ql_host_layout layout = milc_layout(host_precision);
     ql_links *smeared = smear(session, layout, coefficients, links, NULL);
     if (fat)
-        milc_check(ql_links_export(smeared, fat, layout));
-    milc_check(ql_staggered_project(smeared));
-    milc_check(ql_links_export(smeared, projected, layout));
+        shim_check(ql_links_export(smeared, fat, layout));
+    shim_check(ql_staggered_project(smeared));
+    shim_check(ql_links_export(smeared, projected, layout));
     ql_links_destroy(smeared);
 }
 
@@ -60,7 +61,7 @@ void qudaHisqParamsInit(QudaHisqParams_t params)
 
 static ql_hisq_weights *weights_of_vectors(int count, int epsilon_count, double *const *rows)
 {
-    ql_hisq_weights *weights = milc_allocate(count, sizeof *weights);
+    ql_hisq_weights *weights = shim_allocate(count, sizeof *weights);
     for (int k = 0; k < count; k++) {
         const double *more = k >= count - epsilon_count ? rows[k + epsilon_count] : (double[2]){0};
         weights[k] = (ql_hisq_weights){rows[k][0], more[0], rows[k][1] + more[1]};
@@ -75,17 +76,17 @@ void qudaHisqForce(int host_precision, int count, int epsilon_count, double dt, 
     const milc_session *session = milc_enter(__func__);
     const ql_host_layout layout = milc_layout(host_precision);
     if (epsilon_count < 0 || epsilon_count > count)
-        milc_fail("%d of %d terms have a Naik epsilon", epsilon_count, count);
+        shim_fail("%d of %d terms have a Naik epsilon", epsilon_count, count);
     const milc_array out =
         milc_site_momenta(host_precision, &(QudaMILCSiteArg_t){.mom = increment});
     memset(out.data, 0, session->volume * out.layout.site_stride);
     if (count == 0)
         return;
     ql_field *x = NULL;
-    milc_check(ql_field_create(session->lattice,
+    shim_check(ql_field_create(session->lattice,
                                (ql_field_shape){1, 3, count, QL_ALL_SITES, QL_DOUBLE}, &x));
     for (int k = 0; k < count; k++)
-        milc_check(ql_field_import(x, k, vectors[k], layout));
+        shim_check(ql_field_import(x, k, vectors[k], layout));
     ql_hisq_weights *couplings = weights_of_vectors(count, epsilon_count, weights);
     ql_links *fields[] = {milc_import_links(session, u, layout),
                           milc_import_links(session, v, layout),
@@ -93,7 +94,7 @@ void qudaHisqForce(int host_precision, int count, int epsilon_count, double dt, 
     const ql_hisq_links links = {
         fields[0],   fields[1], fields[2], weights_of(first_level), weights_of(second_level),
         force_filter};
-    milc_check(ql_staggered_hisq_force(fields[3], links, (ql_force_vectors){x, x}, couplings, dt));
+    shim_check(ql_staggered_hisq_force(fields[3], links, (ql_force_vectors){x, x}, couplings, dt));
     milc_add_momenta(session, fields[3], out);
     for (int i = 0; i < 4; i++)
         ql_links_destroy(fields[i]);

@@ -35,11 +35,11 @@ bool milc_contents_changed(const milc_session *session, ql_host_layout layout, X
                            const void *const arrays[2])
 {
     const XXH128_hash_t old = *key;
-    *key = key_of(arrays, session->volume * 4 * 18 * milc_real_bytes(layout),
+    *key = key_of(arrays, session->volume * 4 * 18 * shim_real_bytes(layout.precision),
                   ql_lattice_threads(session->lattice));
     /* A twist changes the links of only some ranks. */
     bool changed = !XXH128_isEqual(*key, old);
-    milc_check(ql_ranks_any(session->ranks, &changed));
+    shim_check(ql_ranks_any(session->ranks, &changed));
     return changed;
 }
 
@@ -47,7 +47,7 @@ ql_operator *milc_operator(const milc_session *session, ql_host_layout layout, c
                            const void *long_links)
 {
     if (!fat)
-        milc_fail("the fat links are NULL");
+        shim_fail("the fat links are NULL");
     const void *const arrays[2] = {fat, long_links};
     if (!milc_contents_changed(session, layout, &cached_key, arrays) && cached)
         return cached;
@@ -60,7 +60,7 @@ ql_operator *milc_operator(const milc_session *session, ql_host_layout layout, c
         links[i] = milc_import_links(session, arrays[i], layout);
         settings[i] = (ql_setting){.name = names[i], .links = links[i]};
     }
-    milc_check(ql_operator_create(session->lattice, "improved-staggered", settings, &cached));
+    shim_check(ql_operator_create(session->lattice, "improved-staggered", settings, &cached));
     ql_links_destroy(links[0]);
     ql_links_destroy(links[1]);
     return cached;

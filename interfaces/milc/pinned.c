@@ -34,7 +34,7 @@ void *milc_host_array(size_t bytes)
             return take(slot);
     }
     if (posix_memalign(&memory, bytes < HUGE_PAGE ? 64 : HUGE_PAGE, bytes) != 0)
-        milc_fail("out of host memory: cannot allocate %zu bytes", bytes);
+        shim_fail("out of host memory: cannot allocate %zu bytes", bytes);
     if (bytes >= HUGE_PAGE)
         madvise(memory, bytes, MADV_HUGEPAGE);
     return memory;
@@ -42,7 +42,7 @@ void *milc_host_array(size_t bytes)
 
 void *qudaAllocatePinned(size_t bytes)
 {
-    milc_name_call(__func__);
+    shim_begin(__func__);
     return milc_host_array(bytes);
 }
 

@@ -1,50 +1,16 @@
 #include "interfaces/milc/session.h"
 
-#include <stdarg.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 static milc_session session;
 static const void *given_communicator;
 static void (*releases[16])(void);
 
-void milc_fail(const char *format, ...)
-{
-    va_list arguments;
-    fflush(stdout);
-    fprintf(stderr, "Quarkline: %s: ", session.call);
-    va_start(arguments, format);
-    vfprintf(stderr, format, arguments);
-    va_end(arguments);
-    fputc('\n', stderr);
-    exit(EXIT_FAILURE);
-}
-
-void milc_check(ql_status status)
-{
-    if (status != QL_OK)
-        milc_fail("%s", ql_last_error());
-}
-
-void *milc_allocate(size_t count, size_t size)
-{
-    void *memory = calloc(count, size);
-    if (!memory)
-        milc_fail("out of host memory: cannot allocate %zu x %zu bytes", count, size);
-    return memory;
-}
-
-void milc_name_call(const char *call)
-{
-    session.call = call;
-}
-
 const milc_session *milc_enter(const char *call)
 {
-    session.call = call;
+    shim_begin(session.call = call);
     if (!session.lattice)
-        milc_fail("qudaInit has not been called");
+        shim_fail("qudaInit has not been called");
     return &session;
 }
 
@@ -59,14 +25,9 @@ void milc_at_finalize(void (*release)(void))
 ql_host_layout milc_layout(int host_precision)
 {
     if (host_precision != 1 && host_precision != 2)
-        milc_fail("the host precision is %d; it must be 1 or 2", host_precision);
+        shim_fail("the host precision is %d; it must be 1 or 2", host_precision);
     return (ql_host_layout){.precision = host_precision == 1 ? QL_SINGLE : QL_DOUBLE,
                             .order = QL_ORDER_EVEN_ODD};
-}
-
-size_t milc_real_bytes(ql_host_layout layout)
-{
-    return layout.precision == QL_DOUBLE ? sizeof(double) : sizeof(float);
 }
 
 ql_solver_options milc_solver_options(int solve_precision, QudaInvertArgs_t args)
@@ -83,10 +44,8 @@ void milc_report_solve(const milc_session *on, const char *parameter, double val
 {
     *residual = result->residual.l2;
     *fermilab_residual = result->residual.fermilab;
-    if ((!result->converged || on->verbosity >= QUDA_VERBOSE) && ql_ranks_own(on->ranks) == 0)
-        printf("Quarkline: %s: %s %g %s after %d iterations: residual %.3e, Fermilab %.3e\n",
-               on->call, parameter, value, result->converged ? "converged" : "NOT CONVERGED",
-               result->iterations, *residual, *fermilab_residual);
+    if (!result->converged || on->verbosity >= QUDA_VERBOSE)
+        shim_print_solve(on->ranks, parameter, value, result);
 }
 
 void qudaSetMPICommHandle(void *communicator)
@@ -106,7 +65,7 @@ static ql_partition partition_for(const int *ranks)
     ql_partition partition = {0};
     if (!ranks || ranks[0] * ranks[1] * ranks[2] * ranks[3] == 1)
         return partition; /* which may be a serial MILC, with MPI never started */
-    milc_check(ql_ranks_create(given_communicator, &session.ranks));
+    shim_check(ql_ranks_create(given_communicator, &session.ranks));
     partition.ranks = session.ranks;
     memcpy(partition.grid, ranks, sizeof partition.grid);
     if (QMP_logical_topology_is_declared && QMP_get_logical_coordinates &&
@@ -118,15 +77,14 @@ static ql_partition partition_for(const int *ranks)
 void qudaInit(QudaInitArgs_t args)
 {
     qudaFinalize();
+    shim_begin(__func__);
     session = (milc_session){.volume = 1, .verbosity = args.verbosity, .call = __func__};
-    milc_check(ql_lattice_create_on(partition_for(args.layout.machsize), args.layout.latsize,
+    shim_check(ql_lattice_create_on(partition_for(args.layout.machsize), args.layout.latsize,
                                     QL_DEVICE_AUTO, &session.lattice));
     for (int mu = 0; mu < 4; mu++)
         session.volume *= (size_t)ql_lattice_block(session.lattice).extents[mu];
-    if (session.verbosity > QUDA_SILENT && ql_ranks_own(session.ranks) == 0)
-        printf("Quarkline %s on %d x %s (%s)\n", ql_version(), ql_ranks_count(session.ranks),
-               ql_lattice_device(session.lattice) == QL_DEVICE_CPU ? "cpu" : "cuda",
-               ql_lattice_device_description(session.lattice));
+    if (session.verbosity > QUDA_SILENT)
+        shim_print_device(session.ranks, session.lattice);
 }
 
 void qudaFinalize(void)

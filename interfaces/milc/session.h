@@ -2,7 +2,8 @@
 #ifndef QL_MILC_SESSION_H
 #define QL_MILC_SESSION_H
 
-#include <quarkline/ranks.h>
+#include "interfaces/common/shim.h"
+
 #include <quda_milc_interface.h>
 
 typedef struct {
@@ -16,13 +17,11 @@ typedef struct {
 /* Every entry point starts here. */
 const milc_session *milc_enter(const char *call);
 
-/* Or here, if it needs no lattice. */
-void milc_name_call(const char *call);
-
-/* These end the job, since MILC's calls have no way to report a failure. */
-_Noreturn void milc_fail(const char *format, ...) __attribute__((format(printf, 1, 2)));
-void milc_check(ql_status status);
-void *milc_allocate(size_t count, size_t size);
+#define milc_fail shim_fail
+#define milc_check shim_check
+#define milc_allocate shim_allocate
+#define milc_real_bytes(layout) shim_real_bytes((layout).precision)
+#define milc_new_links(session) shim_new_links((session)->lattice)
 
 /* Not cleared, and for qudaFreePinned. */
 void *milc_host_array(size_t bytes);
@@ -31,7 +30,6 @@ void *milc_host_array(size_t bytes);
 void milc_at_finalize(void (*release)(void));
 
 ql_host_layout milc_layout(int host_precision);
-size_t milc_real_bytes(ql_host_layout layout);
 
 /* With use_guess set. */
 ql_solver_options milc_solver_options(int solve_precision, QudaInvertArgs_t args);

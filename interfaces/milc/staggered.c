@@ -18,7 +18,7 @@ static staggered_call begin(const char *name, int host_precision, QudaParity par
 {
     staggered_call call = {.session = milc_enter(name)};
     if (parity != QUDA_EVEN_PARITY && parity != QUDA_ODD_PARITY)
-        milc_fail("evenodd is %d; it must be even or odd", (int)parity);
+        shim_fail("evenodd is %d; it must be even or odd", (int)parity);
     call.parity = parity == QUDA_EVEN_PARITY ? QL_EVEN : QL_ODD;
     call.layout = milc_layout(host_precision);
     call.op = milc_operator(call.session, call.layout, fat, long_links);
@@ -29,17 +29,17 @@ static void make_fields(staggered_call *call, ql_sites in_sites, const void *in,
 {
     ql_field_shape shape = ql_operator_field_shape(call->op);
     shape.sites = in_sites;
-    milc_check(ql_field_create(call->session->lattice, shape, &call->in));
-    milc_check(ql_field_import(call->in, 0, in, call->layout));
+    shim_check(ql_field_create(call->session->lattice, shape, &call->in));
+    shim_check(ql_field_import(call->in, 0, in, call->layout));
     shape.sites = call->parity;
     shape.count = outputs;
-    milc_check(ql_field_create(call->session->lattice, shape, &call->out));
+    shim_check(ql_field_create(call->session->lattice, shape, &call->out));
 }
 
 static void make_solver(staggered_call *call, int solve_precision, QudaInvertArgs_t args)
 {
     const ql_solver_options options = milc_solver_options(solve_precision, args);
-    milc_check(ql_solver_create(call->op, &options, &call->solver));
+    shim_check(ql_solver_create(call->op, &options, &call->solver));
 }
 
 static void finish(staggered_call *call, int outputs, void *const *out)
@@ -48,7 +48,7 @@ static void finish(staggered_call *call, int outputs, void *const *out)
     if (session->ranks && session->verbosity >= QUDA_VERBOSE && ql_ranks_own(session->ranks) == 0)
         printf("Quarkline: %s: halo policy %s\n", session->call, ql_operator_halo_policy(call->op));
     for (int i = 0; i < outputs; i++)
-        milc_check(ql_field_export(call->out, i, out[i], call->layout));
+        shim_check(ql_field_export(call->out, i, out[i], call->layout));
     ql_solver_destroy(call->solver);
     ql_field_destroy(call->in);
     ql_field_destroy(call->out);
@@ -61,7 +61,7 @@ void qudaDslash(int host_precision, int solve_precision, QudaInvertArgs_t args, 
     (void)iterations;
     staggered_call call = begin(__func__, host_precision, args.evenodd, fat, long_links);
     make_fields(&call, call.parity == QL_EVEN ? QL_ODD : QL_EVEN, src, 1);
-    milc_check(ql_operator_hop(call.op, false, call.parity, call.out, 1, call.in, 0, NULL));
+    shim_check(ql_operator_hop(call.op, false, call.parity, call.out, 1, call.in, 0, NULL));
     finish(&call, 1, &dst);
 }
 
@@ -73,10 +73,10 @@ void qudaInvert(int host_precision, int solve_precision, double mass, QudaInvert
     staggered_call call = begin(__func__, host_precision, args.evenodd, fat, long_links);
     make_fields(&call, call.parity, source, 1);
     make_solver(&call, solve_precision, args);
-    milc_check(ql_field_import(call.out, 0, solution, call.layout));
-    milc_check(ql_operator_set_mass(call.op, mass));
+    shim_check(ql_field_import(call.out, 0, solution, call.layout));
+    shim_check(ql_operator_set_mass(call.op, mass));
     ql_solve_result result;
-    milc_check(ql_solve_schur(call.solver, call.parity, call.out, call.in,
+    shim_check(ql_solve_schur(call.solver, call.parity, call.out, call.in,
                               (ql_residual){tolerance, fermilab_tolerance}, &result));
     milc_report_solve(call.session, "offset", 4 * mass * mass, &result, residual,
                       fermilab_residual);
@@ -93,11 +93,11 @@ void qudaMultishiftInvert(int host_precision, int solve_precision, int count, do
     staggered_call call = begin(__func__, host_precision, args.evenodd, fat, long_links);
     make_fields(&call, call.parity, source, count);
     make_solver(&call, solve_precision, args);
-    ql_residual *targets = milc_allocate(count, sizeof *targets);
-    ql_solve_result *results = milc_allocate(count, sizeof *results);
+    ql_residual *targets = shim_allocate(count, sizeof *targets);
+    ql_solve_result *results = shim_allocate(count, sizeof *results);
     for (int i = 0; i < count; i++)
         targets[i] = (ql_residual){tolerances[i], fermilab_tolerances[i]};
-    milc_check(ql_solve_shifts(call.solver, call.parity, count, offsets, call.out, call.in, targets,
+    shim_check(ql_solve_shifts(call.solver, call.parity, count, offsets, call.out, call.in, targets,
                                results));
     *iterations = 0;
     for (int i = 0; i < count; i++) {

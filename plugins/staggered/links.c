@@ -7,14 +7,22 @@
 ql_status staggered_apply_phases(ql_links *links, const char *convention, const double boundary[4])
 {
     enum { X = 1, Y = 2, Z = 4, T = 8 };
-    static const ql_link_phases milc = {.mask = {T, T | X, T | X | Y, 0}};
-    static const ql_link_phases tifr = {.mask = {Y | Z | T, Z | T, T, 0}, .offset = {1, 0, 1, 0}};
+    static const struct {
+        const char *name;
+        ql_link_phases phases;
+    } conventions[] = {{"milc", {.mask = {T, T | X, T | X | Y, 0}}},
+                       {"tifr", {.mask = {Y | Z | T, Z | T, T, 0}, .offset = {1, 0, 1, 0}}},
+                       {"chroma", {.mask = {0, X, X | Y, X | Y | Z}, .offset = {1, 1, 1, 1}}}};
     QL_REQUIRE_SU3("a staggered action", links);
-    QL_REQUIRE(!strcmp(convention, "milc") || !strcmp(convention, "tifr"),
-               "unknown staggered phases '%s': they must be milc or tifr", convention);
-    ql_link_phases phases = strcmp(convention, "milc") ? tifr : milc;
-    memcpy(phases.boundary, boundary, sizeof phases.boundary);
-    return ql_links_apply_phases(links, &phases);
+    for (size_t i = 0; i < sizeof conventions / sizeof conventions[0]; i++) {
+        if (strcmp(convention, conventions[i].name) != 0)
+            continue;
+        ql_link_phases phases = conventions[i].phases;
+        memcpy(phases.boundary, boundary, sizeof phases.boundary);
+        return ql_links_apply_phases(links, &phases);
+    }
+    return QL_FAIL(QL_ERROR_ARGUMENT,
+                   "unknown staggered phases '%s': they must be milc, tifr or chroma", convention);
 }
 
 ql_status staggered_smear(const ql_links *links, ql_path_weights weights, ql_links *fat,

@@ -82,10 +82,12 @@ milc_caller caller_start(box shape, ql_block block, int precision, const matrix 
         poke(&c, c.site.site, i / 72 * SITE_REALS + LINKS_AT + i % 72, peek(&c, c.u, i));
     for (int link = 0; link < 4 * c.volume; link++) {
         const matrix *p = &momenta[4 * c.sites[link / 4] + link % 4];
-        const number upper[3] = {p->e[0][1], p->e[0][2], p->e[1][2]};
-        for (int k = 0; k < 9; k++)
-            poke(&c, c.site.site, momentum_at(link) + k,
-                 k < 6 ? ((const double *)upper)[k] : cimag(p->e[k - 6][k - 6]));
+        for (int k = 0; k < 3; k++) {
+            const number upper = p->e[k / 2][k > 0 ? 2 : 1];
+            poke(&c, c.site.site, momentum_at(link) + 2 * k, creal(upper));
+            poke(&c, c.site.site, momentum_at(link) + 2 * k + 1, cimag(upper));
+            poke(&c, c.site.site, momentum_at(link) + 6 + k, cimag(p->e[k][k]));
+        }
     }
     void **arrays[] = {&c.v,       &c.w,    &c.fat[0], &c.fat[1], &c.naik[0],
                        &c.naik[1], &c.x[0], &c.x[1],   &c.x[2]};

@@ -25,6 +25,23 @@ Test(staggered, phases_follow_each_convention_and_come_out_again)
     ql_lattice_destroy(lattice);
 }
 
+Test(staggered, chroma_phases_are_minus_the_textbook_ones)
+{
+    matrix *expected = random_links(shape, 1);
+    ql_lattice *lattice = make_lattice(shape);
+    ql_links *links = make_links(lattice, expected);
+    for (int link = 0; link < 4 * volume_of(shape); link++) {
+        int exponent = 1;
+        for (int nu = 0; nu < link % 4; nu++)
+            exponent += coordinate(shape, link / 4, nu);
+        expected[link] = combined(exponent % 2 ? -1 : 1, expected[link], 0, expected[link]);
+    }
+    OK(ql_staggered_apply_phases(links, "chroma", (double[4]){0}));
+    cr_expect_eq(relative_error(numbers, links_of(shape, links), expected), 0);
+    ql_links_destroy(links);
+    ql_lattice_destroy(lattice);
+}
+
 /* On matrices that are not unitary, a path that doubles back does not cancel. */
 Test(staggered, smearing_sums_exactly_the_listed_paths)
 {
