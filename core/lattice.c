@@ -80,12 +80,13 @@ void ql_lattice_grid(const ql_lattice *lattice, int grid[4])
 }
 
 /* Messages are in the device's own layout, so every rank needs the same kind. */
-static ql_status open_device(ql_lattice *lattice, ql_device_kind kind)
+static ql_status open_device(ql_lattice *lattice, ql_device_kind kind, const int *gpu)
 {
     const ql_channel *channel =
         lattice->ranks ? &lattice->ranks->channel : &(ql_channel){.node_count = 1};
     QL_TRY(ql_device_open(
-        kind, (ql_device_request){lattice->geometry.cells, channel->node_rank, channel->node_count},
+        kind,
+        (ql_device_request){lattice->geometry.cells, channel->node_rank, channel->node_count, gpu},
         &lattice->device));
     const ql_device *device = lattice->device;
     const double sharers = device->kind == QL_DEVICE_CPU ? channel->node_count : 1;
@@ -107,7 +108,7 @@ static ql_status set_up(ql_lattice *lattice, ql_partition partition, const int e
     lattice->ranks = partition.ranks;
     QL_TRY(ql_grid_create(partition, extents, &lattice->grid));
     QL_TRY(ql_geometry_plan(&lattice->geometry, &lattice->grid, ql_ranks_own(lattice->ranks)));
-    QL_TRY(open_device(lattice, device));
+    QL_TRY(open_device(lattice, device, partition.gpu));
     /* Refuse now what could never be used, rather than after filling gigabytes of tables. */
     const double link_bytes = 4 * 9 * sizeof(ql_number);
     if (link_bytes > lattice->memory_per_site)

@@ -249,8 +249,11 @@ static ql_status connect(cuda_device *cuda, ql_device_request request)
     ql_device *device = &cuda->device;
     QL_TRY(ql_cuda_driver_load(&cuda->driver));
     int gpus = 0;
-    if (CALL(cuda, cuInit, 0) && CALL(cuda, cuDeviceGetCount, &gpus) &&
-        CALL(cuda, cuDeviceGet, &cuda->gpu, gpus > 0 ? request.node_rank % gpus : 0) &&
+    const bool counted = CALL(cuda, cuInit, 0) && CALL(cuda, cuDeviceGetCount, &gpus);
+    const int number = gpus == 0 ? 0 : request.gpu ? *request.gpu : request.node_rank % gpus;
+    QL_REQUIRE(gpus == 0 || (number >= 0 && number < gpus),
+               "there is no GPU %d: they are numbered 0 to %d", number, gpus - 1);
+    if (counted && CALL(cuda, cuDeviceGet, &cuda->gpu, number) &&
         CALL(cuda, cuDeviceGetName, device->description, sizeof device->description, cuda->gpu) &&
         CALL(cuda, cuDeviceTotalMem, &device->memory_bytes, cuda->gpu) &&
         CALL(cuda, cuDevicePrimaryCtxRetain, &cuda->context, cuda->gpu))

@@ -50,6 +50,7 @@ struct ql_device {
 typedef struct {
     uint32_t cells;            /* of the lattice; a list of them may be QL_REGION_PADDING longer */
     int node_rank, node_count; /* among the ranks that share the machine */
+    const int *gpu;            /* or NULL */
 } ql_device_request;
 
 enum { QL_REGION_PADDING = 16 * QL_REGION_UNIT };

@@ -38,6 +38,7 @@ typedef struct {
     ql_ranks *ranks;     /* must outlive the lattice */
     int grid[4];         /* ranks along x, y, z, t; all zeros to have them chosen */
     const int *position; /* this rank's place in the grid, or NULL if x runs fastest */
+    const int *gpu;      /* the number of this rank's GPU, or NULL to have it chosen */
 } ql_partition;
 
 /* Extents are global. Ranks on one node take different GPUs, as far as those go round. */

@@ -16,6 +16,12 @@
 #define SITE_LOOP QL_UNROLLED
 #endif
 
+#if ANY_COLOURS || QL_STORAGE_BITS == 16
+#define SPIN_LOOP QL_LOOPED
+#else
+#define SPIN_LOOP QL_UNROLLED
+#endif
+
 /* One leg's projector on one upper spin: psi[spin] + sign i^power psi[partner]. The sign is a
  * number, so that the same instructions serve both spins, two directions and the adjoint. Unrolled,
  * a hop would not fit in a CPU's cache of decoded instructions. */
@@ -81,7 +87,7 @@ QL_INLINE void add_direction(ql_complex sum[SPINS * 3], const ql_hop_arguments *
         const ql_leg leg = ANY_COLOURS
                                ? ql_locate_ends(a, 0, format, SPINS, work, mu, backward)
                                : ql_find_leg(a, 0, format, SPINS, work, mu, backward, &room);
-        QL_LOOPED (spin, 2) {
+        SPIN_LOOP (spin, 2) {
             const projector p = {spin, gamma_partner(mu, spin), imaginary + (backward ? 0 : 2),
                                  signs[2 * mu + spin]};
             const ql_colour_vector half = ql_weigh(
@@ -169,7 +175,8 @@ QL_INLINE void add_block_column(ql_colour_vector *acc, ql_precision precision, c
             const int row = ql_least(first_row + i, n - 1);
             if (row == j && part == 0) {
                 const ql_complex pair = ql_load_entry(precision, block, j / 2);
-                acc->c[i] = ql_add_scaled(acc->c[i], j % 2 ? pair.im : pair.re, x);
+                ql_product_step(&acc->c[i], QL_ADD, 0, j % 2 ? ql_make(pair.im, pair.im) : pair,
+                                false, x);
             } else if (row > j) {
                 ql_product_step(&acc->c[i], QL_ADD, part,
                                 ql_load_entry(precision, block, BLOCK_INDEX(n, row, j)), false, x);
@@ -185,23 +192,28 @@ QL_INLINE void add_block_rows(ql_room total, ql_room operand, const ql_hop_argum
                               ql_work work, ql_link_format format, int chirality, int first_row)
 {
     const int n = 2 * format.colours;
-    QL_ROLL
-    for (int which = 0; which < a->site.count; which++) {
+    operand = ql_room_from(operand, chirality * n);
+    total = ql_room_from(total, chirality * n);
+    QL_ROLL for (int which = 0; which < a->site.count; which++)
+    {
+        /* Or the compiler loads both ahead of this loop, and has no registers left. */
+        operand.start = (ql_complex *)ql_opaque(operand.start);
+        total.start = (ql_complex *)ql_opaque(total.start);
         const char *blocks = locate_blocks(a, format, which, work.site);
         const char *block = ql_skip(format.precision, blocks, chirality * BLOCK_NUMBERS(n));
         ql_colour_vector acc;
         QL_UNROLLED (i, 3)
             acc.c[i] = ql_zero();
         SITE_LOOP (j, n)
-            add_block_column(&acc, format.precision, block, n, first_row, j,
-                             *ql_in_room(operand, chirality * n + j));
+            add_block_column(&acc, format.precision, ql_opaque(block), n, first_row, j,
+                             *ql_in_room(operand, j));
         const ql_real unit = format.precision == QL_HALF
                                  ? ql_from_float_bits(ql_load_word(blocks, n * n + chirality))
                                  : ql_splat(1);
         QL_UNROLLED (i, 3) {
             if (first_row + i >= n)
                 break;
-            ql_complex *to = ql_in_room(total, chirality * n + first_row + i);
+            ql_complex *to = ql_in_room(total, first_row + i);
             *to = QL_RARELY(which)
                       ? ql_add_scaled(*to, unit * ql_splat(a->site.sign), ql_rotate(1, acc.c[i]))
                       : ql_add_scaled(*to, unit, acc.c[i]);

@@ -118,12 +118,16 @@ typedef enum { QL_STORE, QL_ADD, QL_SUBTRACT } ql_mode;
 QL_INLINE void ql_product_step(ql_complex *acc, ql_mode mode, int step, ql_complex entry,
                                bool conjugate, ql_complex x)
 {
-    const ql_complex term = ql_scale(ql_pin(step % 2 ? entry.im : entry.re), x);
-    if (mode == QL_STORE && step == 0)
-        *acc = ql_make(ql_pin(term.re), ql_pin(term.im));
-    else
-        *acc = ql_add_rotated(
-            *acc, (step % 2 ? (conjugate ? 3 : 1) : 0) + (mode == QL_SUBTRACT ? 2 : 0), term);
+    const bool imaginary = step % 2, subtract = mode == QL_SUBTRACT;
+    const ql_real part = ql_pin(imaginary ? entry.im : entry.re);
+    if (mode == QL_STORE && step == 0) {
+        *acc = ql_make(ql_pin(part * x.re), ql_pin(part * x.im));
+        return;
+    }
+    acc->re = ql_multiply_add(acc->re, subtract != (imaginary && !conjugate), part,
+                              imaginary ? x.im : x.re);
+    acc->im = ql_multiply_add(acc->im, subtract != (imaginary && conjugate), part,
+                              imaginary ? x.re : x.im);
 }
 
 QL_INLINE void ql_matrix_set_diagonal(ql_matrix *a, double value)

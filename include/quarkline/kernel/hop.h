@@ -58,7 +58,9 @@ QL_INLINE void ql_prefetch_leg(const ql_hop_arguments *a, int term, ql_link_form
     if (work.leads && !(backward && format.form == QL_REAL_LINKS))
         ql_prefetch(work, ql_locate_link(a, term, format, work.ahead, mu, backward),
                     ql_link_bytes(format));
-    if (ql_has_own_legs(format)) {
+    /* Large sites are worth it only on the legs that lead to ones not seen lately. */
+    const bool seen = QL_STORED == QL_SINGLE && triples > 1 && (backward || mu < 2);
+    if (ql_has_own_legs(format) && !seen) {
         /* For a ghost this fetches something useless, which costs less than telling them apart. */
         const ql_site soon = ql_neighbour(a, term, work.ahead, mu, backward).site;
         ql_prefetch(work, ql_locate_member(&a->in, triples, work, soon - soon % QL_LANES),

@@ -17,8 +17,10 @@
 /* QL_VECTOR_BITS and QL_CPU_TARGET come from the build's table of targets. */
 #if QL_STORAGE_BITS == 64
 #define QL_WIDTH (QL_VECTOR_BITS / 64)
+#define QL_PACKED_SUFFIX "pd"
 #else
 #define QL_WIDTH (QL_VECTOR_BITS == 128 ? 4 : 8)
+#define QL_PACKED_SUFFIX "ps"
 #endif
 
 #define QL_VECTOR_OF(type) type __attribute__((vector_size(QL_WIDTH * sizeof(type)), may_alias))
@@ -181,6 +183,22 @@ QL_INLINE ql_real ql_pin(ql_real a)
     __asm__ volatile("" : "+w"(a));
 #endif
     return a;
+}
+
+/* acc + a b, or acc - a b, in acc's own register. GCC would rather overwrite a, and then pays with
+ * a move for every third instruction. */
+QL_INLINE ql_real ql_multiply_add(ql_real acc, bool subtract, ql_real a, ql_real b)
+{
+#ifdef __FMA__
+#define QL_PACKED(name) name QL_PACKED_SUFFIX " %2, %1, %0"
+    if (subtract)
+        __asm__ volatile(QL_PACKED("vfnmadd231") : "+v"(acc) : "v"(a), "v"(b));
+    else
+        __asm__ volatile(QL_PACKED("vfmadd231") : "+v"(acc) : "v"(a), "v"(b));
+    return acc;
+#else
+    return subtract ? acc - a * b : acc + a * b;
+#endif
 }
 
 /* The data of `site`, in a field of `count` complex numbers a site, or words if QL_HALF. */

@@ -131,6 +131,11 @@ QL_INLINE int ql_unknown(int number)
     return number;
 }
 
+QL_INLINE ql_real ql_multiply_add(ql_real acc, bool subtract, ql_real a, ql_real b)
+{
+    return subtract ? acc - a * b : acc + a * b;
+}
+
 QL_INLINE ql_real ql_pin(ql_real a)
 {
     return a;
