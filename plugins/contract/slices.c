@@ -25,20 +25,30 @@ typedef struct {
     int numbers, slices;
     size_t density_bytes;
     void *density[2], *vector_table;
-    const void **vectors; /* by field, parity and index */
     ql_momentum *staggered_momenta;
     double complex *sums;
 } correlation;
+
+/* By field, parity and index. */
+static ql_status upload_vector_table(correlation *job, size_t count)
+{
+    const void **vectors = calloc(4 * count, sizeof *vectors);
+    if (!vectors)
+        return QL_FAIL(QL_ERROR_MEMORY, "out of host memory for a list of %zu vectors", count);
+    for (size_t i = 0; i < 4 * count; i++)
+        vectors[i] =
+            ql_field_vector(job->fields[i / count / 2], (int)(i % count), (int)(i / count % 2));
+    const ql_status status =
+        ql_memory_upload(job->lattice, vectors, 4 * count * sizeof *vectors, &job->vector_table);
+    free(vectors);
+    return status;
+}
 
 static ql_status form_density(correlation *job)
 {
     const ql_field_shape shape = ql_field_get_shape(job->fields[0]);
     const size_t count = shape.count;
-    for (size_t i = 0; i < 4 * count; i++)
-        job->vectors[i] =
-            ql_field_vector(job->fields[i / count / 2], (int)(i % count), (int)(i / count % 2));
-    QL_TRY(ql_memory_upload(job->lattice, job->vectors, 4 * count * sizeof *job->vectors,
-                            &job->vector_table));
+    QL_TRY(upload_vector_table(job, count));
     for (int parity = 0; parity < 2; parity++)
         QL_TRY(ql_memory_allocate(job->lattice, job->density_bytes, &job->density[parity]));
     const void *const *table = job->vector_table;
@@ -96,10 +106,9 @@ static ql_status correlate(correlation *job, double *out)
         projection.momenta = job->staggered_momenta =
             calloc(projection.momentum_count, sizeof(ql_momentum));
     }
-    job->vectors = calloc(ql_field_get_shape(job->fields[0]).count, 4 * sizeof *job->vectors);
     job->sums =
         calloc((size_t)projection.momentum_count * job->slices * job->numbers, sizeof *job->sums);
-    if (!projection.momenta || !job->vectors || !job->sums)
+    if (!projection.momenta || !job->sums)
         return QL_FAIL(QL_ERROR_MEMORY, "out of host memory for the correlators");
     if (job->staggered_momenta)
         list_staggered_momenta(job, projection.momentum_count);
@@ -124,7 +133,6 @@ ql_status contract_slices(const ql_field *left, const ql_field *right,
     for (int parity = 0; parity < 2; parity++)
         ql_memory_recycle(lattice, job.density[parity], job.density_bytes);
     ql_memory_free(lattice, job.vector_table);
-    free((void *)job.vectors);
     free(job.staggered_momenta);
     free(job.sums);
     return status;

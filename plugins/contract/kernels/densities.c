@@ -74,8 +74,9 @@ QL_INLINE void load_block(spin_matrix *block, const density_arguments *a, ql_wor
  * the hardware to follow. */
 QL_INLINE void prefetch_block(const density_arguments *a, ql_work work, int sink, int source)
 {
+    ql_work cell = work;
+    cell.site = work.ahead;
     for (int i = 0; i < (a->same ? SPINS : 2 * SPINS); i++) {
-        const ql_work cell = {work.ahead, work.ahead, work.member, false};
         const char *vector = vector_at(a, cell, i < SPINS ? a->left : a->right,
                                        i % SPINS * (a->count / SPINS) + source);
         if (a->precision == QL_DOUBLE)

@@ -5,6 +5,7 @@
 #include "plugins/contract/kernels/arguments.h"
 
 #include <quarkline/kernel/vectors.h>
+#include <string.h>
 
 QL_INLINE char *locate_numbers(ql_precision precision, const void *vector, int numbers,
                                ql_site site)
@@ -15,12 +16,22 @@ QL_INLINE char *locate_numbers(ql_precision precision, const void *vector, int n
 /* A GPU has registers for all rows of an open-spin matrix, and so reads each operand once. */
 enum { ROWS_AT_ONCE = QL_WIDTH == 1 ? SPINS : 1 };
 
+/* Fetches about two visits ahead. Asking for a whole site at once would stall for many colours. */
+QL_INLINE void prefetch_number(ql_precision precision, const char *at, int colours, int index)
+{
+    ql_work first_lanes;
+    memset(&first_lanes, 0, sizeof first_lanes);
+    ql_prefetch(first_lanes, ql_skip(precision, at, 2 * SPINS * colours + index), 16 >> precision);
+}
+
 /* rows[i][b] += sum over c of conj(left_ac) right_bc, with a = spins[i]. */
 QL_INLINE void add_open_rows(ql_complex (*rows)[SPINS], const int *spins, ql_precision precision,
                              const char *left, const char *right, int colours)
 {
     for (int c = 0; c < colours; c++)
         QL_UNROLLED (i, ROWS_AT_ONCE) {
+            prefetch_number(precision, left, colours, spins[i] * colours + c);
+            prefetch_number(precision, right, colours, spins[i] * colours + c);
             const ql_complex x = ql_conj(ql_load_complex(precision, left, spins[i] * colours + c));
             QL_UNROLLED (b, SPINS)
                 rows[i][b] =

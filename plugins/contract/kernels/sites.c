@@ -9,10 +9,6 @@ typedef struct {
 QL_INLINE operands locate_operands(const site_arguments *a, ql_work work, int channels)
 {
     const int numbers = a->spins * a->colours;
-    ql_prefetch(work, locate_numbers(QL_STORED, a->left.of[work.member], numbers, work.ahead),
-                numbers * (16 >> QL_STORED));
-    ql_prefetch(work, locate_numbers(QL_STORED, a->right.of[work.member], numbers, work.ahead),
-                numbers * (16 >> QL_STORED));
     const operands at = {locate_numbers(QL_STORED, a->out.of[work.member], channels, work.site),
                          locate_numbers(QL_STORED, a->left.of[work.member], numbers, work.site),
                          locate_numbers(QL_STORED, a->right.of[work.member], numbers, work.site)};
