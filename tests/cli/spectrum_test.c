@@ -7,6 +7,7 @@
 
 #define SPECTRUM "quarkline spectrum --gauge u.npy --tol 1e-13 "
 #define WILSON "--action wilson --mass 0.4 "
+#define TWIST 0.6 /* of the boundary in x */
 enum { RHO = 16, NUCLEON, CHANNELS = 19 };
 
 TestSuite(spectrum, .init = enter_scratch_directory, .fini = leave_scratch_directory);
@@ -97,46 +98,71 @@ Test(spectrum, effective_masses_are_those_of_free_quarks)
     BELOW(fabs(series_at(run.json, "effective_masses", "pion", 4) - 2 * asinh(0.4)), 1e-6);
 }
 
-/* The propagator comes from `quarkline solve`, on smeared sources that the test makes. */
-static void check_against_dense(const char *operator, int spins, double width)
+static naive_bundle represented(box lattice, const matrix *links, int spins, const char *name,
+                                int dimension)
+{
+    ql_lattice *device = make_lattice(lattice);
+    ql_links *fundamental = make_links(device, links), *made = NULL;
+    const size_t each = (size_t)dimension * dimension;
+    number *host = allocate(volume_of(lattice), 4 * each * sizeof *host);
+    OK(ql_links_represent(fundamental, name, &made));
+    OK(ql_links_export(made, host, (ql_host_layout){0}));
+    ql_links_destroy(made);
+    ql_links_destroy(fundamental);
+    ql_lattice_destroy(device);
+    for (int site = lattice.extent[0] - 1; site < volume_of(lattice); site += lattice.extent[0])
+        for (size_t k = 0; k < each; k++)
+            host[4 * each * site + k] *= cexp(I * M_PI * TWIST);
+    return (naive_bundle){lattice, spins, dimension, host};
+}
+
+/* From `quarkline solve`, with the source and the sink smeared here. */
+static const number *smeared_propagator(const naive_bundle *bundle, const char *options)
+{
+    const int numbers = bundle->spins * bundle->colours, hop = bundle->spins == 1 ? 2 : 1;
+    const size_t length = bundle_length(bundle);
+    number *field = allocate(numbers * length, sizeof *field);
+    char batch[20], site[20];
+    sprintf(batch, "%d, ", numbers);
+    sprintf(site, bundle->spins == 1 ? "%d" : "4, %d", bundle->colours);
+    for (int i = 0; i < numbers; i++)
+        field[i * length + i] = 1;
+    for (bool solved = false;; solved = true) {
+        for (number *vector = field; vector < field + numbers * length; vector += length)
+            memcpy(vector, naive_smear(bundle, hop, 1.2, 4, -1, vector), length * sizeof *field);
+        if (solved)
+            return field;
+        save_array("s.npy", shape_of(bundle->lattice, batch, site), field, numbers * length);
+        SUCCEEDS("quarkline solve --gauge u.npy --tol 1e-13 --boundary %g,0,0,1 %s --source s.npy "
+                 "--out x.npy",
+                 TWIST, options);
+        field = load_array("x.npy", NULL, NULL);
+    }
+}
+
+static void check_against_dense(const char *options, int spins, const char *representation,
+                                int colours)
 {
     const box lattice = {{4, 2, 2, 6}};
-    const int numbers = 3 * spins, hop = spins == 1 ? 2 : 1;
     const matrix *links = save_links(lattice, random_links(lattice, 0.6));
-    const naive_bundle bundle = {
-        lattice, spins, 3,
-        (const number *)with_phases(lattice, links, NULL, (double[]){0.6, 0, 0, 1})};
-    const size_t length = bundle_length(&bundle);
-    number *field = allocate(numbers * length, sizeof *field);
-    for (int i = 0; i < numbers; i++) {
-        field[i * length + i] = 1;
-        memmove(field + i * length, naive_smear(&bundle, hop, width, 4, -1, field + i * length),
-                length * sizeof *field);
-    }
-    save_array("s.npy", shape_of(lattice, spins == 1 ? "3, " : "12, ", spins == 1 ? "3" : "4, 3"),
-               field, numbers * length);
-    SUCCEEDS("quarkline solve --gauge u.npy --tol 1e-13 --boundary 0.6,0,0,1 %s --source s.npy "
-             "--out x.npy",
-             operator);
-    field = load_array("x.npy", NULL, NULL);
-    for (int i = 0; i < numbers; i++)
-        memmove(field + i * length, naive_smear(&bundle, hop, width, 4, -1, field + i * length),
-                length * sizeof *field);
-    SUCCEEDS(SPECTRUM "--boundary 0.6,0,0,1 %s --source-type gaussian --smear-sink --width %g "
+    const naive_bundle bundle = represented(lattice, links, spins, representation, colours);
+    const number *field = smeared_propagator(&bundle, options);
+    SUCCEEDS(SPECTRUM "--boundary %g,0,0,1 %s --source-type gaussian --smear-sink --width 1.2 "
                       "--smearing-steps 4 --momenta -1,0,1 --out c.npy",
-                      operator, width);
-    const int channels = spins == 1 ? NUCLEON : CHANNELS;
-    const number *found = load_array("c.npy", spins == 1 ? "(2, 17, 6)" : "(2, 19, 6)", NULL);
+             TWIST, options);
+    const int channels = spins == 4 && colours == 3 ? CHANNELS : NUCLEON;
+    const number *found =
+        load_array("c.npy", channels == NUCLEON ? "(2, 17, 6)" : "(2, 19, 6)", NULL);
 
-    const naive_pair pair = {lattice, spins, 3, numbers, field, field};
+    const naive_pair pair = {lattice, spins, colours, spins * colours, field, field};
     ql_momentum momenta[2] = {[1].p = {-1, 0, 1}};
     ql_slice_contraction how = {
         spins == 1 ? QL_CONTRACT_STAGGERED_MESONS : QL_CONTRACT_MESONS, 0, 3, {0}, 2, momenta};
     const number *mesons = naive_slice_contraction(&pair, &how);
     how.kind = QL_CONTRACT_NUCLEON;
     for (int m = 0; m < 2; m++)
-        momenta[m].p[0] += 0.1;
-    const number *nucleon = spins == 1 ? mesons : naive_slice_contraction(&pair, &how);
+        momenta[m].p[0] += 1 - 1.5 * TWIST;
+    const number *nucleon = channels == NUCLEON ? mesons : naive_slice_contraction(&pair, &how);
     for (int channel = 0; channel < channels; channel++) {
         number expected[12], got[12];
         for (size_t row = 0; row < 12; row++) {
@@ -152,8 +178,12 @@ static void check_against_dense(const char *operator, int spins, double width)
 
 Test(spectrum, every_smeared_channel_matches_the_dense_one)
 {
-    check_against_dense(WILSON, 4, 1);
-    check_against_dense("--action hisq --mass 0.3", 1, 2);
+    check_against_dense(
+        "--action clover --mass 0.4 --csw 1 --twisted-mass 0.2 --chemical-potential 0.1,0.2", 4,
+        "fundamental", 3);
+    check_against_dense("--action exp-clover --mass 0.4 --csw 1 --representation symmetric", 4,
+                        "symmetric", 6);
+    check_against_dense("--action hisq --mass 0.3", 1, "fundamental", 3);
 }
 
 Test(spectrum, moving_the_source_with_the_links_changes_nothing)
