@@ -39,17 +39,18 @@ QL_INLINE ql_complex project(projector p, ql_complex upper, ql_complex lower)
 QL_INLINE ql_colour_vector carry(const ql_leg *leg, bool counts, projector p, int first_row)
 {
     ql_colour_vector half;
-    if (!ANY_COLOURS) {
-        const int triple = QL_STORED == QL_HALF ? 4 : 3;
-        const char *upper = ql_skip(QL_STORED, leg->in, p.spin * triple),
-                   *lower = ql_skip(QL_STORED, leg->in, p.partner * triple);
-        ql_colour_vector projected;
-        QL_UNROLLED (c, 3)
-            projected.c[c] = project(p, ql_load_number(QL_STORED, upper, c),
-                                     ql_load_number(QL_STORED, lower, c));
-        ql_transport(&half, QL_STORE, leg, projected);
-        return half;
-    }
+#if !ANY_COLOURS
+    (void)counts, (void)first_row;
+    const int triple = QL_STORED == QL_HALF ? 4 : 3;
+    const char *upper = ql_skip(QL_STORED, leg->in, p.spin * triple),
+               *lower = ql_skip(QL_STORED, leg->in, p.partner * triple);
+    ql_colour_vector projected;
+    QL_UNROLLED (c, 3)
+        projected.c[c] =
+            project(p, ql_load_number(QL_STORED, upper, c), ql_load_number(QL_STORED, lower, c));
+    ql_transport(&half, QL_STORE, leg, projected);
+    return half;
+#else
     QL_UNROLLED (c, 3)
         half.c[c] = ql_zero();
     const int colours = leg->format.colours;
@@ -62,6 +63,7 @@ QL_INLINE ql_colour_vector carry(const ql_leg *leg, bool counts, projector p, in
         ql_add_column(&half, QL_ADD, leg, first_row, colour, x);
     }
     return leg->adjoint ? ql_permute_vector(half, leg->mask) : half;
+#endif
 }
 
 QL_INLINE const char *locate_blocks(const ql_hop_arguments *a, ql_link_format format, int which,

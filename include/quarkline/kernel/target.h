@@ -28,9 +28,10 @@ typedef float ql_scalar;
 #define QL_UNROLLED(index, count) QL_UNROLL for (int index = 0; (index) < (count); (index)++)
 
 /* The same on a GPU, but never unrolled on a CPU, where that would crowd the instruction cache. */
-/* NOLINTNEXTLINE(bugprone-macro-parentheses): likewise */
+/* NOLINTBEGIN(bugprone-macro-parentheses): likewise */
 #define QL_LOOPED(index, count)                                                                    \
     QL_UNROLL_ON_GPU for (int index = 0; (index) < ql_unknown(count); (index)++)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 #if defined(__CUDACC__) || defined(QL_EMULATED_GPU)
 #include <quarkline/kernel/target_gpu.h>
