@@ -3,38 +3,91 @@
 
 #include <math.h>
 
+/* The modes are inexact, so their part of the residual stays behind as the rest falls. It is taken
+ * out again after each fall by this factor. */
+static const double FALL_BETWEEN_DEFLATIONS = 0.1;
+
+/* x += c and r -= S c, where c solves S c = r within the low modes. */
+static void deflate(ql_krylov *krylov, ql_cg_state *cg, unsigned members)
+{
+    if (!members)
+        return;
+    double low_norm2[QL_MAX_BATCH];
+    ql_member_sums sums;
+    const ql_batch *c = &krylov->half_way;
+    ql_batch_combine(&cg->low, members, NULL, &krylov->r, NULL, NULL, NULL);
+    ql_low_modes_solve(krylov->job->deflation->modes, members, krylov->schur.shift, &cg->low);
+    ql_batch_combine(c, members, NULL, &cg->low, NULL, NULL, low_norm2);
+    ql_batch_combine(&krylov->x, members, NULL, &krylov->x, NULL, c, NULL);
+    ql_schur_apply(
+        &krylov->schur, members, &krylov->hop,
+        (ql_hop_request){.out = &krylov->r, .add = c, .sums = &sums, .step = ql_for_all(-1).of});
+    QL_FOR_MEMBERS (m, members) {
+        cg->deflated_at2[m] = krylov->norm2[m] = ql_sum_norm2(&sums, m);
+        krylov->watch[m].travelled += sqrt(low_norm2[m]);
+    }
+}
+
+static unsigned deflation_due(const ql_krylov *krylov, const ql_cg_state *cg)
+{
+    unsigned due = 0;
+    QL_FOR_MEMBERS (m, cg->deflated & krylov->active)
+        if (krylov->norm2[m] < pow(FALL_BETWEEN_DEFLATIONS, 2) * cg->deflated_at2[m] &&
+            !ql_krylov_reached_target(krylov, m))
+            due |= 1U << m;
+    return due;
+}
+
+static const ql_deflation *deflation_of(const ql_krylov_job *job)
+{
+    return job->deflation && job->deflation->parity == job->schur.parity ? job->deflation : NULL;
+}
+
 ql_status ql_cg_begin(ql_krylov *krylov, ql_cg_state *cg, ql_krylov_job *job)
 {
     ql_status status = ql_krylov_begin(krylov, job, !job->schur.hopping.op->fermion.anti_hermitian);
     *cg = (ql_cg_state){.p = ql_krylov_vector(krylov, &status)};
+    QL_FOR_MEMBERS (m, deflation_of(job) ? krylov->active : 0)
+        cg->deflated |= (unsigned)ql_low_modes_help(job->deflation->modes, job->schur.shift[m])
+                        << m;
+    if (cg->deflated) {
+        cg->low = ql_batch_allocate(job->b, QL_SINGLE, cg->deflated, &status);
+        krylov->half_way = ql_krylov_vector(krylov, &status);
+    }
+    QL_TRY(status);
+    deflate(krylov, cg, cg->deflated);
     QL_FOR_MEMBERS (m, krylov->active)
         cg->p_norm2[m] = krylov->norm2[m];
-    if (status == QL_OK)
-        ql_batch_copy(&cg->p, krylov->active, &krylov->r);
-    return status;
+    ql_batch_copy(&cg->p, krylov->active, &krylov->r);
+    return QL_OK;
 }
 
 ql_status ql_cg_end(ql_krylov *krylov, ql_cg_state *cg, ql_status status)
 {
     ql_batch_free(&cg->p);
+    ql_batch_free(&cg->low);
     return ql_krylov_end(krylov, status);
 }
 
 /* Keeps the search direction, less whatever part of it lies along the corrected residual. */
-static void update_reliably(ql_krylov *krylov, ql_cg_state *cg, const double *old_norm2)
+static void correct_residual(ql_krylov *krylov, ql_cg_state *cg, unsigned deflating,
+                             const double *old_norm2)
 {
     ql_member_sums sums;
     double beta[QL_MAX_BATCH];
     double complex along_r[QL_MAX_BATCH];
-    ql_batch_combine(&krylov->x, cg->refreshed, NULL, &krylov->x, cg->alpha, &cg->p, NULL);
-    ql_krylov_refresh(krylov, cg->refreshed);
-    ql_batch_dot(&krylov->r, cg->refreshed, &cg->p, &sums);
-    QL_FOR_MEMBERS (m, cg->refreshed) {
+    const unsigned members = cg->refreshed | deflating;
+    ql_batch_combine(&krylov->x, members, NULL, &krylov->x, cg->alpha, &cg->p, NULL);
+    if (cg->refreshed)
+        ql_krylov_refresh(krylov, cg->refreshed);
+    deflate(krylov, cg, deflating);
+    ql_batch_dot(&krylov->r, members, &cg->p, &sums);
+    QL_FOR_MEMBERS (m, members) {
         cg->beta[m] = beta[m] = krylov->norm2[m] / old_norm2[m];
         along_r[m] = 1 - ql_sum_product(&sums, m) / old_norm2[m];
         cg->p_norm2[m] -= pow(cabs(ql_sum_product(&sums, m)), 2) / krylov->norm2[m];
     }
-    ql_batch_combine(&cg->p, cg->refreshed, beta, &cg->p, along_r, &krylov->r, NULL);
+    ql_batch_combine(&cg->p, members, beta, &cg->p, along_r, &krylov->r, NULL);
 }
 
 /* A is shift - H H or S S^+, so its first half alone gives <p, A p>. The step length is then known
@@ -86,7 +139,11 @@ void ql_cg_iterate(ql_krylov *krylov, ql_cg_state *cg)
     }
     apply_second_half(krylov, cg, minus_alpha);
     cg->refreshed = ql_krylov_due(krylov);
-    const unsigned plain = krylov->active & ~cg->refreshed;
+    const ql_deflation *deflation = deflation_of(krylov->job);
+    if (deflation && deflation->harvest && ql_has(krylov->active, 0))
+        ql_harvest_step(deflation->harvest, creal(cg->alpha[0]), &cg->p);
+    const unsigned deflating = deflation_due(krylov, cg);
+    const unsigned plain = krylov->active & ~cg->refreshed & ~deflating;
     QL_FOR_MEMBERS (m, plain)
         cg->beta[m] = krylov->norm2[m] / old_norm2[m];
     ql_batch_run(&(ql_vector_operation){.kernel = "cg_update",
@@ -94,8 +151,8 @@ void ql_cg_iterate(ql_krylov *krylov, ql_cg_state *cg)
                                         .vectors = {&krylov->x, &cg->p, &krylov->r},
                                         .factors = {cg->alpha, cg->beta}},
                  plain, NULL);
-    if (cg->refreshed)
-        update_reliably(krylov, cg, old_norm2);
+    if (cg->refreshed | deflating)
+        correct_residual(krylov, cg, deflating, old_norm2);
     QL_FOR_MEMBERS (m, krylov->active)
         cg->p_norm2[m] = krylov->norm2[m] + pow(creal(cg->beta[m]), 2) * cg->p_norm2[m];
 }
@@ -109,5 +166,8 @@ ql_status ql_cg(ql_krylov_job *job)
         ql_cg_iterate(&krylov, &cg);
         ql_krylov_advance(&krylov);
     }
+    /* A later correction starts afresh, which would cut through the open windows. */
+    if (deflation_of(job) && job->deflation->harvest)
+        ql_harvest_end(job->deflation->harvest);
     return ql_cg_end(&krylov, &cg, status);
 }

@@ -116,7 +116,7 @@ static void apply_exactly(const ql_krylov *krylov, unsigned members)
                    (ql_hop_request){.out = &krylov->exact_r, .add = in});
 }
 
-static bool reached_target(const ql_krylov *krylov, int member)
+bool ql_krylov_reached_target(const ql_krylov *krylov, int member)
 {
     return sqrt(krylov->norm2[member]) <= krylov->job->target[member] * krylov->scale[member];
 }
@@ -148,7 +148,7 @@ unsigned ql_krylov_due(ql_krylov *krylov)
         watch->iterations++;
         watch->peak2 = fmax(watch->peak2, krylov->norm2[m]);
         const bool fallen = krylov->norm2[m] < fall * fall * watch->peak2;
-        if ((fallen || drift_expected(krylov, m)) && !reached_target(krylov, m))
+        if ((fallen || drift_expected(krylov, m)) && !ql_krylov_reached_target(krylov, m))
             due |= 1U << m;
     }
     return due;
@@ -202,7 +202,7 @@ void ql_krylov_advance(ql_krylov *krylov)
         worst = fmax(worst, sqrt(krylov->norm2[m]) / (krylov->scale[m] * job->unit[m]));
         if (!isfinite(krylov->norm2[m]))
             ql_krylov_stall(krylov, m);
-        else if (reached_target(krylov, m) || iterations >= job->options->max_iterations)
+        else if (ql_krylov_reached_target(krylov, m) || iterations >= job->options->max_iterations)
             krylov->active &= ~(1U << m);
     }
     if (job->options->progress && most > 0)

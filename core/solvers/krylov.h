@@ -2,7 +2,15 @@
 #ifndef QL_CORE_KRYLOV_H
 #define QL_CORE_KRYLOV_H
 
-#include "core/hop.h"
+#include "core/solvers/harvest.h"
+#include "core/solvers/low_modes.h"
+
+/* What CG on S may use and add to, on one parity. */
+typedef struct {
+    const ql_low_modes *modes;
+    ql_harvest *harvest; /* for the steps of member 0; or NULL */
+    int parity;
+} ql_deflation;
 
 /* A request to solve from y = 0, and its outcome. */
 typedef struct {
@@ -11,10 +19,11 @@ typedef struct {
     const ql_solver_options *options;
     unsigned members;
     const ql_batch *y, *b;
-    double target[QL_MAX_BATCH]; /* for |b - S y| */
-    double unit[QL_MAX_BATCH];   /* the residual that progress reports call 1 */
-    int *iterations;             /* counted up, to the limit in the options */
-    unsigned stalled;            /* members that this method or precision cannot take further */
+    double target[QL_MAX_BATCH];   /* for |b - S y| */
+    double unit[QL_MAX_BATCH];     /* the residual that progress reports call 1 */
+    int *iterations;               /* counted up, to the limit in the options */
+    const ql_deflation *deflation; /* optional */
+    unsigned stalled;              /* members that this method or precision cannot take further */
 } ql_krylov_job;
 
 ql_status ql_cg(ql_krylov_job *job);
@@ -49,7 +58,7 @@ typedef struct {
     bool normal;            /* iterating on S S^+ z = b, which has the same residual as y = S^+ z */
     ql_schur schur;         /* with links in the inner precision */
     ql_batch x, r;          /* what is still to be added to y, and the residual */
-    ql_batch hop, half_way; /* between the hops of S, and between S^+ and S */
+    ql_batch hop, half_way; /* between the hops of S, and between S^+ and S or for deflation */
     ql_batch exact_r, exact_hop;
     unsigned active;
     double scale[QL_MAX_BATCH];
@@ -74,6 +83,7 @@ void ql_krylov_refresh(ql_krylov *krylov, unsigned members);
 /* y += x / scale; x = 0. */
 void ql_krylov_flush(const ql_batch *y, unsigned members, const ql_batch *x, const double *scale);
 
+bool ql_krylov_reached_target(const ql_krylov *krylov, int member);
 void ql_krylov_stall(ql_krylov *krylov, int member);
 
 /* Counts an iteration and retires the members that are done. */
@@ -85,6 +95,9 @@ typedef struct {
     double complex alpha[QL_MAX_BATCH], beta[QL_MAX_BATCH];
     double p_norm2[QL_MAX_BATCH];
     unsigned refreshed;
+    unsigned deflated;
+    ql_batch low;                      /* their solutions within the low modes */
+    double deflated_at2[QL_MAX_BATCH]; /* |r|^2 when that was last added */
 } ql_cg_state;
 
 ql_status ql_cg_begin(ql_krylov *krylov, ql_cg_state *cg, ql_krylov_job *job);
