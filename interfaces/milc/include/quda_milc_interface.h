@@ -20,6 +20,7 @@ extern "C" {
 #include "quda_milc/contract.h"
 #include "quda_milc/dynamics.h"
 #include "quda_milc/measure.h"
+#include "quda_milc/multigrid.h"
 #include "quda_milc/staggered.h"
 
 #pragma GCC visibility pop
