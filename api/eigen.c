@@ -1,5 +1,6 @@
 #include "api/checks.h"
 #include "core/solvers/lanczos.h"
+#include "core/solvers/learning.h"
 
 #include <math.h>
 #include <quarkline/eigen.h>
@@ -31,8 +32,7 @@ static ql_status complete_options(const ql_field *vectors, double dimension,
                options->basis_size, count, count + SPARE_VECTORS);
     if (options->tolerance == 0)
         options->tolerance = vectors->shape.precision == QL_DOUBLE ? 1e-10 : 2e-4;
-    if (options->max_applications == 0)
-        options->max_applications = 20000 * (count + 50L);
+
     options->basis_size =
         (int)fmin(options->basis_size ? options->basis_size : 2.0 * count + 32, dimension + 1);
     QL_REQUIRE(options->basis_size <= LARGEST_BASIS, "a basis of %d vectors is more than %d",
@@ -87,7 +87,7 @@ static ql_status solve_with(ql_square *square, ql_basis *basis, ql_eigen_options
                           numbers + options.basis_size,
                           .wanted = vectors->shape.count,
                           .tolerance = options.tolerance / 2,
-                          .exhaustive = true,
+
                           .applications = options.max_applications};
     const ql_status status = find_pairs(&job, &spectrum, vectors, values, result);
     result->converged =
@@ -120,4 +120,26 @@ ql_status ql_eigensolve(ql_operator *op, ql_sites parity, const ql_eigen_options
 {
     return ql_agree(op ? op->lattice : NULL,
                     eigensolve(op, parity, options, vectors, values, result));
+}
+
+static ql_status set_low_modes(ql_operator *op, ql_sites parity, const ql_field *vectors)
+{
+    QL_TRY(check_operator(op, parity));
+    const int count = vectors ? vectors->shape.count : 0;
+    if (vectors)
+        QL_TRY(ql_check_field(op, "field of low modes", vectors, parity));
+    const double most = fmin(ql_square_dimension(op), LARGEST_BASIS);
+    QL_REQUIRE(count <= most, "%d low modes are too many: there can be %.0f", count, most);
+    QL_EXPECT_SAME(op->lattice->ranks, parity, count);
+    return ql_learn_from_field(op, parity, vectors);
+}
+
+ql_status ql_operator_set_low_modes(ql_operator *op, ql_sites parity, const ql_field *vectors)
+{
+    return ql_agree(op ? op->lattice : NULL, set_low_modes(op, parity, vectors));
+}
+
+int ql_operator_low_modes(const ql_operator *op, ql_sites parity)
+{
+    return op && parity < QL_ALL_SITES ? ql_learned_mode_count(op, parity) : 0;
 }

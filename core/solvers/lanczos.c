@@ -1,5 +1,6 @@
 /* The work goes in rounds. Each starts from noise, runs until the pairs that are still needed have
- * converged, and locks them; later rounds stay orthogonal to what is locked. */
+ * converged, and locks them; later rounds stay orthogonal to what is locked. One start sees only
+ * one copy of a repeated eigenvalue, so the rounds go on until one of them finds nothing new. */
 #include "core/solvers/lanczos.h"
 
 #include "core/solvers/small_eigen.h"
@@ -35,11 +36,6 @@ static ql_polynomial filter_for(const ql_spectrum *spectrum, int wanted)
     return filter_at(ql_spectrum_at(spectrum, 1.5 * wanted + 16), spectrum->top);
 }
 
-int ql_lanczos_degree(const ql_spectrum *spectrum, int wanted)
-{
-    return filter_for(spectrum, wanted).degree;
-}
-
 static double filtered(ql_polynomial filter, double value)
 {
     const double x = (filter.top + filter.cut - 2 * value) / (filter.top - filter.cut);
@@ -51,7 +47,7 @@ static double rounding(const ql_lanczos_job *job)
     return job->basis->shape.precision == QL_DOUBLE ? DBL_EPSILON : FLT_EPSILON;
 }
 
-double ql_lanczos_floor(const ql_lanczos_job *job)
+static double least_residual(const ql_lanczos_job *job)
 {
     return 50 * rounding(job) * job->spectrum->top;
 }
@@ -111,7 +107,7 @@ static double coupling(const lanczos *state, int rank)
 static int count_converged(const lanczos *state, int most)
 {
     const ql_lanczos_job *job = state->job;
-    const double tolerance = fmax(job->tolerance, 0.02 * ql_lanczos_floor(job)), clear = 1.01;
+    const double tolerance = fmax(job->tolerance, 0.02 * least_residual(job)), clear = 1.01;
     int rank = 0;
     while (rank < most && rank < state->steps && ritz_value(state, rank) > clear &&
            fabs(coupling(state, rank)) * job->spectrum->top <
@@ -141,7 +137,7 @@ static void restart(lanczos *state, int needed)
     state->steps = kept;
 }
 
-void ql_lanczos_measure(ql_lanczos_job *job, int index)
+static void measure(ql_lanczos_job *job, int index)
 {
     const ql_batch v = ql_basis_view(job->basis, index), *r = &job->square->pair[0];
     double norm2 = 0;
@@ -165,7 +161,7 @@ static void lock(lanczos *state, int count)
     ql_lanczos_job *job = state->job;
     rotate_to_ritz(state, count);
     for (const int end = job->found + count; job->found < end; job->found++) {
-        ql_lanczos_measure(job, job->found);
+        measure(job, job->found);
         for (int i = job->found; i > 0 && job->values[i] < job->values[i - 1]; i--) {
             ql_basis_swap(job->basis, i, i - 1);
             swap_with_previous(&job->values[i]);
@@ -181,7 +177,7 @@ static bool nothing_was_missed(const lanczos *state)
 {
     const ql_lanczos_job *job = state->job;
     const double last = job->values[job->wanted - 1], top = ritz_value(state, 0);
-    const double slack = fmax(job->tolerance, ql_lanczos_floor(job)) / 2, clearly = 1e4;
+    const double slack = fmax(job->tolerance, least_residual(job)) / 2, clearly = 1e4;
     return (top > 0.9 &&
             top + clearly * fabs(coupling(state, 0)) < filtered(state->filter, last)) ||
            (count_converged(state, 1) && top <= filtered(state->filter, last - slack));
@@ -212,7 +208,7 @@ static ql_status run_round(lanczos *state, bool *complete)
             return QL_OK;
         job->out_of_budget = converged < needed && job->square->applications >= job->applications;
         if (converged >= needed || job->out_of_budget) {
-            lock(state, job->out_of_budget && job->exhaustive ? needed : converged);
+            lock(state, job->out_of_budget ? needed : converged);
             return QL_OK;
         }
         if (state->steps < state->room && !spans_everything(state))
@@ -238,8 +234,10 @@ ql_status ql_lanczos(ql_lanczos_job *job)
     if (!state.matrix)
         return QL_ERROR_MEMORY;
     state.ritz = state.matrix + size * size;
+    if (job->applications == 0)
+        job->applications = 200 * (job->wanted + 50L) * state.filter.degree;
     ql_status status = QL_OK;
-    bool complete = !job->exhaustive || job->wanted >= job->square->dimension;
+    bool complete = job->wanted >= job->square->dimension;
     while (status == QL_OK && !job->out_of_budget && (job->found < job->wanted || !complete))
         status = run_round(&state, &complete);
     free(state.matrix);

@@ -12,7 +12,10 @@ enum { FEWEST_VECTORS = 24 };
 static const double SHARE_OF_MEMORY = 0.1;
 
 /* Learning may spend what it has saved, and this share of what plain CG would have cost. */
-static const double ALLOWANCE = 0.12;
+static const double ALLOWANCE = 0.15;
+
+/* What harvesting adds to an iteration. */
+static const double HARVESTING = 0.08;
 
 /* Solves shorter than this have little to gain. Before any has been seen only the diagonal tells:
  * a solve that may be the only one harvests if it is very light, since then it pays most. */
@@ -31,9 +34,11 @@ typedef struct {
     ql_low_modes modes;
     ql_harvest harvest;
     ql_deflation deflation;
-    ql_precision links; /* under which the waiting vectors were harvested */
-    int lessons;        /* harvests absorbed */
-    bool stopped;       /* no more are wanted */
+    ql_precision links; /* under which the latest solve iterated, or else single */
+    double top, reach; /* from a survey: A's largest eigenvalue, and how high modes could deflate */
+    double harvested;  /* the steps behind the modes */
+    int lessons;       /* harvests absorbed since those were enough */
+    bool stopped;      /* no more are wanted */
     double credit;
     account accounts[ACCOUNTS], *current;
     int accounts_opened;
@@ -92,11 +97,15 @@ static void give_up(ledger *book)
 
 static int capacity_for(const ql_operator *op)
 {
-    const ql_field_shape shape = ql_operator_field_shape(op);
-    const int numbers = shape.spins * shape.colours;
-    const double site_bytes = QL_TRIPLES(numbers) * QL_TRIPLE_BYTES(QL_SINGLE) / 2.0;
+    const double site_bytes =
+        ql_square_shape(op, QL_SINGLE).triples * QL_TRIPLE_BYTES(QL_SINGLE) / 2.0;
     const double fit = SHARE_OF_MEMORY * op->lattice->memory_per_site / site_bytes;
-    return (int)fmin(fmin(fit, MOST_VECTORS), ql_lattice_volume(op->lattice) * numbers / 8);
+    return (int)fmin(fmin(fit, MOST_VECTORS), ql_square_dimension(op) / 4);
+}
+
+static int most_modes(const ql_operator *op)
+{
+    return capacity_for(op) * MOST_MODES / MOST_VECTORS;
 }
 
 static int room_for_harvest(const ledger *book, const ql_operator *op)
@@ -104,41 +113,96 @@ static int room_for_harvest(const ledger *book, const ql_operator *op)
     return (int)fmin(capacity_for(op) - book->modes.count, MOST_HARVESTED);
 }
 
-static double lesson_cost(const ledger *book, const ql_operator *op, int vectors)
+static double digits_of(const account *own)
 {
-    return ql_absorption_cost(op, book->modes.count, vectors);
+    return fmax(1, -log10(own->target.l2 > 0 ? own->target.l2 : own->target.fermilab));
 }
 
-/* Lessons bring less and less: about a third off the second, and 1 / n^1.5 of that off later ones.
- * As many solves are expected after this call as there were before it. */
-static bool lesson_pays(const ledger *book, const ql_operator *op, int left)
+static int survey_steps(const account *own)
+{
+    return (int)fmin(fmax(own->plain / 12, 24), 200);
+}
+
+static ql_status survey(ledger *book, ql_operator *op)
+{
+    ql_square square;
+    ql_spectrum spectrum;
+    ql_status status =
+        ql_square_create(&square, op, book->deflation.parity, 1, QL_SINGLE, book->links);
+    if (status == QL_OK)
+        status = ql_survey_spectrum(&square, survey_steps(book->current), &spectrum);
+    ql_square_free(&square);
+    QL_TRY(status);
+    book->credit -= (double)square.applications;
+    book->top = spectrum.top;
+    book->reach = fmax(ql_spectrum_at(&spectrum, 0.75 * most_modes(op)), 1e-9 * spectrum.top);
+    return QL_OK;
+}
+
+/* The iterations that it takes to tell that many modes apart. Harvests gain little until they add
+ * up to this, then much at once, and after that less and less. */
+static double steps_still_needed(const ledger *book, const ql_operator *op)
+{
+    return most_modes(op) * sqrt(book->top / book->reach) - book->harvested;
+}
+
+static bool can_afford(const ledger *book, double cost, int left)
 {
     const account *own = book->current;
-    if (book->stopped || capacity_for(op) < FEWEST_VECTORS)
+    return cost <
+           book->credit + left * (ALLOWANCE * own->plain + fmax(own->plain - own->latest, 0));
+}
+
+/* For a harvest of so many steps and vectors, which has `other_costs` beside its absorption. After
+ * a lone solve, as many more are expected as there were before it. */
+static bool lesson_pays(const ledger *book, const ql_operator *op, int left, double steps,
+                        int vectors, double other_costs)
+{
+    const account *own = book->current;
+    const double needed = steps_still_needed(book, op);
+    const double best =
+        digits_of(own) * (1.3 * ql_iterations_a_digit(book->top, own->shift + book->reach) +
+                          ql_projection_cost(most_modes(op)));
+    const double share = needed > 0 ? fmin(steps / needed, 0.7) : 0.3 / sqrt(book->lessons + 1);
+    const double gain = share * (own->latest - best);
+    const double cost =
+        other_costs + ql_absorption_cost(op, book->modes.count, vectors, needed <= 0);
+    return gain * (left > 1 ? left : own->solves) > cost &&
+           can_afford(book, cost - left * gain / 3, left);
+}
+
+static int waiting(const ledger *book)
+{
+    return book->modes.basis.count - book->modes.count;
+}
+
+static bool should_harvest(const ledger *book, const ql_operator *op, int left)
+{
+    const account *own = book->current;
+    if (book->stopped || waiting(book))
         return false;
     if (own->solves == 0)
-        return book->modes.count == 0 &&
+        return book->top == 0 &&
                sqrt(own->shift) < (left > 1 ? LIGHT_DIAGONAL : VERY_LIGHT_DIAGONAL);
-    if (own->plain < FEWEST_ITERATIONS)
-        return false;
-    const double alone = left == 1 ? 0 : op->lattice->device->kind == QL_DEVICE_CPU ? 0.15 : 1.5;
-    const double cost =
-        (0.05 + alone) * own->latest +
-        lesson_cost(book, op, ql_harvest_yield(own->latest, room_for_harvest(book, op)));
-    const double gain = 0.33 * own->latest / pow(fmax(book->lessons, 1), 1.5);
-    const int expected = left > 1 ? left - 1 : own->solves;
-    return gain * expected > cost &&
-           cost <
-               book->credit + left * (ALLOWANCE * own->plain + fmax(own->plain - own->latest, 0));
+    /* What a solve loses by harvesting, and by leaving its batch. */
+    const double slower = HARVESTING + (left == 1                                    ? 0
+                                        : op->lattice->device->kind == QL_DEVICE_CPU ? 0.15
+                                                                                     : 1.5);
+    return own->plain >= FEWEST_ITERATIONS && book->top > 0 &&
+           lesson_pays(book, op, left > 2 ? left - 1 : 1, own->latest,
+                       ql_harvest_yield(own->latest, room_for_harvest(book, op)),
+                       slower * own->latest);
 }
 
 static ql_status absorb(ledger *book, ql_operator *op)
 {
-    book->credit -= lesson_cost(book, op, book->modes.basis.count - book->modes.count);
-    book->lessons++;
-    const int most = book->modes.basis.capacity * MOST_MODES / MOST_VECTORS;
-    return ql_low_modes_absorb(
-        &book->modes, (ql_absorption){op, book->deflation.parity, book->links, true, most});
+    const bool filters = steps_still_needed(book, op) <= 0;
+    book->credit -= ql_absorption_cost(op, book->modes.count, waiting(book), filters);
+    book->harvested += book->harvest.steps;
+    book->lessons += filters;
+    book->modes.top = book->top;
+    return ql_low_modes_absorb(&book->modes, (ql_absorption){op, book->deflation.parity,
+                                                             book->links, filters, most_modes(op)});
 }
 
 /* Runs like a public call of its own, so that the ranks can agree on a failure and go on. */
@@ -167,12 +231,22 @@ ql_status ql_learning_plan(const ql_solver *solver, const ql_problem *problem, q
     *out = NULL;
     if (!may_deflate(solver))
         return QL_OK;
+    /* A rank that has already failed would not keep its books in step with the others. */
+    QL_TRY(ql_ranks_confirm(op->lattice->ranks));
     QL_TRY(open_ledgers(op));
     ledger *book = ledger_of(op, problem->system.schur.parity);
     book->current = account_for(book, problem->system.schur.shift[0], target);
-    if (book->modes.basis.count > book->modes.count && book->current->plain > 0)
-        QL_TRY(try_to(absorb, book, op));
-    const bool learns = book->modes.basis.count == book->modes.count && lesson_pays(book, op, left);
+    book->links =
+        ql_inner_link_precision(problem->options.inner_precision) == QL_HALF ? QL_HALF : QL_SINGLE;
+    book->stopped |= capacity_for(op) < FEWEST_VECTORS;
+    if (!book->stopped && book->current->plain >= FEWEST_ITERATIONS) {
+        if (book->top == 0 && can_afford(book, 2 * survey_steps(book->current), left))
+            QL_TRY(try_to(survey, book, op));
+        if (book->top > 0 && waiting(book) &&
+            lesson_pays(book, op, left, book->harvest.steps, waiting(book), 0))
+            QL_TRY(try_to(absorb, book, op));
+    }
+    const bool learns = should_harvest(book, op, left);
     if (learns && book->modes.basis.capacity == 0)
         QL_TRY(try_to(make_room, book, op));
     *out = &book->deflation;
@@ -180,8 +254,6 @@ ql_status ql_learning_plan(const ql_solver *solver, const ql_problem *problem, q
         return QL_OK;
     book->harvest = ql_harvest_begin(&book->modes.basis, room_for_harvest(book, op));
     book->deflation.harvest = &book->harvest;
-    book->links =
-        ql_inner_link_precision(problem->options.inner_precision) == QL_HALF ? QL_HALF : QL_SINGLE;
     *size = 1;
     return QL_OK;
 }
@@ -192,14 +264,15 @@ static void settle(ledger *book, int solves, double iterations)
     own->solves += solves;
     own->latest = iterations;
     if (ql_low_modes_help(&book->modes, own->shift)) {
-        const double digits = -log10(own->target.l2 > 0 ? own->target.l2 : own->target.fermilab);
-        own->latest += fmin(digits, iterations) * ql_projection_cost(&book->modes);
+        own->latest += fmin(digits_of(own), iterations) * ql_projection_cost(book->modes.count);
         own->plain = own->plain_solves ? own->plain : own->latest;
     } else {
         own->plain_solves += solves;
         own->plain += (iterations - own->plain) * solves / own->plain_solves;
     }
     book->credit += solves * ((1 + ALLOWANCE) * own->plain - own->latest);
+    if (book->deflation.harvest)
+        book->credit -= HARVESTING * iterations;
 }
 
 void ql_learning_review(const ql_problem *problem, const ql_deflation *deflation, ql_status status)
@@ -207,9 +280,15 @@ void ql_learning_review(const ql_problem *problem, const ql_deflation *deflation
     if (!deflation)
         return;
     ledger *book = ledger_of(problem->system.op, deflation->parity);
+    /* After a failure the ranks may have got unequally far, and memory may be what was short. */
+    if (status != QL_OK || ql_ranks_doubt(problem->system.op->lattice->ranks) != QL_OK) {
+        ql_low_modes_free(&book->modes);
+        *book = (ledger){.deflation = {&book->modes, NULL, deflation->parity}};
+        return;
+    }
     int solves = 0;
     double total = 0;
-    QL_FOR_MEMBERS (m, status == QL_OK ? problem->members : 0) {
+    QL_FOR_MEMBERS (m, problem->members) {
         solves += problem->result[m]->iterations > 0;
         total += problem->result[m]->iterations;
     }

@@ -5,9 +5,10 @@
 #include <math.h>
 #include <stdlib.h>
 
-/* The filter damps all above this share of the spectrum. */
+/* Deflation jolts CG, which lets high modes into what is harvested beside it. A filter damps all
+ * above this share of the spectrum. */
 static const double FILTER_CUT = 0.05;
-enum { FILTER_DEGREE = 6 };
+enum { FILTER_DEGREE = 4 };
 enum { SURVEY_STEPS = 16 };
 
 /* One vector of a basis against one other, as a share of an application of A: from the counts of
@@ -16,13 +17,8 @@ static const double BATCHED_PAIR = 0.012, LONE_PAIR = 0.02;
 
 ql_status ql_low_modes_create(ql_low_modes *modes, const ql_operator *op, int capacity)
 {
-    const ql_field_shape shape = ql_operator_field_shape(op);
     *modes = (ql_low_modes){0};
-    QL_TRY(ql_basis_create(&modes->basis,
-                           (ql_batch){.lattice = op->lattice,
-                                      .triples = QL_TRIPLES(shape.spins * shape.colours),
-                                      .precision = QL_SINGLE},
-                           capacity));
+    QL_TRY(ql_basis_create(&modes->basis, ql_square_shape(op, QL_SINGLE), capacity));
     modes->values = ql_allocate(capacity, sizeof *modes->values);
     return modes->values ? QL_OK : QL_ERROR_MEMORY;
 }
@@ -35,14 +31,14 @@ void ql_low_modes_free(ql_low_modes *modes)
 }
 
 /* Makes a batch of new vectors orthonormal to all before, and fills their columns of V^+ A V. */
-static void add_columns(const ql_low_modes *modes, ql_square *square, bool rough, int first,
+static void add_columns(const ql_low_modes *modes, ql_square *square, bool filters, int first,
                         double complex *matrix)
 {
     const ql_basis *basis = &modes->basis;
     const int count = (int)fmin(basis->count - first, QL_MAX_BATCH), end = first + count;
     const unsigned members = ql_first_members(count);
     const ql_batch w = ql_basis_view(basis, first);
-    if (rough)
+    if (filters)
         ql_square_filter(square,
                          (ql_polynomial){FILTER_CUT * modes->top, modes->top, FILTER_DEGREE},
                          members, &w, &w);
@@ -71,11 +67,11 @@ static ql_status absorb_with(ql_low_modes *modes, ql_absorption how, ql_square *
     for (int i = 0; i < modes->count; i++)
         matrix[(size_t)i * n + i] = modes->values[i];
     for (int first = modes->count; first < n; first += QL_MAX_BATCH)
-        add_columns(modes, square, how.rough, first, matrix);
+        add_columns(modes, square, how.filters, first, matrix);
     double *ritz = (double *)(matrix + (size_t)n * n);
     QL_TRY(ql_small_eigen(how.op->lattice, n, (double *)matrix, n, 2, ritz));
     int kept = 0;
-    for (; kept < n && kept < how.most && !(how.rough && ritz[kept] > .05 * modes->top); kept++)
+    for (; kept < n && kept < how.most; kept++)
         modes->values[kept] = fmax(ritz[kept], 1e-9 * modes->top);
     ql_basis_rotate(&modes->basis, (ql_span){0, n}, kept, ritz + n, 2);
     modes->count = kept;
@@ -97,28 +93,41 @@ ql_status ql_low_modes_absorb(ql_low_modes *modes, ql_absorption how)
     return status;
 }
 
-double ql_absorption_cost(const ql_operator *op, int old_vectors, int new_vectors)
+double ql_absorption_cost(const ql_operator *op, int old_vectors, int new_vectors, bool filters)
 {
     const double n = old_vectors + new_vectors, before = old_vectors + new_vectors / 2.0;
     const double sites = ql_lattice_volume(op->lattice) / 2 /
                          (op->lattice->ranks ? ql_ranks_count(op->lattice->ranks) : 1);
-    return new_vectors * (FILTER_DEGREE + 2 + 5 * before * BATCHED_PAIR) + n * n * BATCHED_PAIR +
-           0.2 * n * n * n / sites;
+    return new_vectors * ((filters ? FILTER_DEGREE : 0) + 2 + 5 * before * BATCHED_PAIR) +
+           n * n * BATCHED_PAIR + 0.2 * n * n * n / sites;
 }
 
-double ql_projection_cost(const ql_low_modes *modes)
+double ql_projection_cost(int modes)
 {
-    return 1.5 + 2 * modes->count * LONE_PAIR;
+    return 1.5 + 2 * modes * LONE_PAIR;
 }
 
-/* CG takes about 1.15 sqrt(top / lowest) iterations to gain a digit, and deflates once in each. */
+double ql_iterations_a_digit(double top, double lowest)
+{
+    return M_LN10 / 2 * sqrt(top / lowest);
+}
+
+/* The few very lowest modes hold CG back less than their size suggests. */
+double ql_plain_cost(const ql_low_modes *modes, double shift)
+{
+    return ql_iterations_a_digit(modes->top, shift + modes->values[modes->count > 16 ? 4 : 0]);
+}
+
+/* Harvested modes are rough, and deflate less than their highest value would promise. */
+double ql_deflated_cost(const ql_low_modes *modes, double shift)
+{
+    return ql_iterations_a_digit(modes->top, shift + modes->values[2 * modes->count / 3]) +
+           ql_projection_cost(modes->count);
+}
+
 bool ql_low_modes_help(const ql_low_modes *modes, double shift)
 {
-    if (modes->count == 0)
-        return false;
-    const double plain = 1.15 * sqrt(modes->top / (shift + modes->values[0]));
-    const double deflated = 1.15 * sqrt(modes->top / (shift + modes->values[modes->count - 1]));
-    return deflated + 1.5 * ql_projection_cost(modes) < plain;
+    return modes->count > 0 && ql_deflated_cost(modes, shift) < ql_plain_cost(modes, shift);
 }
 
 void ql_low_modes_solve(const ql_low_modes *modes, unsigned members, const double *shift,

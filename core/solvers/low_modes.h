@@ -21,16 +21,23 @@ typedef struct {
     ql_operator *op;
     int parity;
     ql_precision links;
-    bool rough; /* the new vectors have high modes in them, to be filtered out first */
-    int most;   /* to keep */
+    bool filters; /* damp the high modes in the new vectors first */
+    int most;     /* to keep */
 } ql_absorption;
 
 /* Rayleigh-Ritz on all the vectors of the basis. */
 ql_status ql_low_modes_absorb(ql_low_modes *modes, ql_absorption how);
 
 /* The costs of that, and of one ql_low_modes_solve, in applications of A. */
-double ql_absorption_cost(const ql_operator *op, int old_vectors, int new_vectors);
-double ql_projection_cost(const ql_low_modes *modes);
+double ql_absorption_cost(const ql_operator *op, int old_vectors, int new_vectors, bool filters);
+double ql_projection_cost(int modes);
+
+/* For CG on a spectrum from `lowest` to `top`. */
+double ql_iterations_a_digit(double top, double lowest);
+
+/* Estimates of what CG on shift + A takes to gain a digit. There must be some modes. */
+double ql_plain_cost(const ql_low_modes *modes, double shift);
+double ql_deflated_cost(const ql_low_modes *modes, double shift);
 
 /* Whether deflation would save iterations on shift + A. */
 bool ql_low_modes_help(const ql_low_modes *modes, double shift);

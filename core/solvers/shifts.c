@@ -1,6 +1,8 @@
 /* Shifted solves: one multi-shift pass, then each shift is checked and finished on its own. */
 #include "core/solvers/solver.h"
 
+#include "core/solvers/learning.h"
+
 #include <math.h>
 #include <stdlib.h>
 
@@ -10,8 +12,9 @@ typedef struct {
     ql_solver_options options;
     ql_field *x;
     const ql_field *b;
-    int source;   /* the vector of b in hand */
-    int smallest; /* the shift that converges last, and so drives the others */
+    int source;                    /* the vector of b in hand */
+    int driver;                    /* the shift that converges last, and so drives the others */
+    const ql_deflation *deflation; /* for shifts below that one, which stay out of the pass */
 } shifted_solve;
 
 static int group_count(const shifted_solve *solve)
@@ -64,11 +67,13 @@ static void describe_groups(const shifted_solve *solve, double norm, ql_shifted_
             (ql_shifted_systems){.members = members_of(solve, g), .y = solutions_of(solve, g)};
         QL_FOR_MEMBERS (m, groups[g].members) {
             const int shift = g * QL_MAX_BATCH + m;
-            groups[g].offset[m] = shifts->shifts[shift] - shifts->shifts[solve->smallest];
+            groups[g].offset[m] = shifts->shifts[shift] - shifts->shifts[solve->driver];
             groups[g].target[m] = norm * norm_to_reach(shifts->targets[shift]);
+            if (groups[g].offset[m] < 0)
+                groups[g].members &= ~(1U << m);
         }
     }
-    groups[solve->smallest / QL_MAX_BATCH].members &= ~(1U << solve->smallest % QL_MAX_BATCH);
+    groups[solve->driver / QL_MAX_BATCH].members &= ~(1U << solve->driver % QL_MAX_BATCH);
 }
 
 /* `source` is b times `scale`. */
@@ -80,20 +85,21 @@ static ql_status run_shared_pass(const shifted_solve *solve, const ql_batch *sou
         return QL_ERROR_MEMORY;
     describe_groups(solve, norm, groups);
     const int parity = solve->shifts->parity;
-    const ql_batch y = ql_field_batch(solve->x, parity, index_of(solve, solve->smallest));
+    const ql_batch y = ql_field_batch(solve->x, parity, index_of(solve, solve->driver));
     ql_krylov_job job = {.schur = ql_schur_of(solve->solver->op, false, parity, QL_DOUBLE),
                          .inner = solve->options.inner_precision,
                          .options = &solve->options,
                          .members = 1,
                          .y = &y,
                          .b = source,
-                         .target = {norm * norm_to_reach(target_of(solve, solve->smallest))},
+                         .target = {norm * norm_to_reach(target_of(solve, solve->driver))},
                          .unit = {norm},
                          .iterations = iterations};
-    job.schur.shift[0] = solve->shifts->shifts[solve->smallest];
+    job.schur.shift[0] = solve->shifts->shifts[solve->driver];
     const ql_status status = ql_multi_shift_cg(&job, group_count(solve), groups);
+    groups[solve->driver / QL_MAX_BATCH].members |= 1U << solve->driver % QL_MAX_BATCH;
     for (int g = 0; g < group_count(solve) && status == QL_OK; g++)
-        ql_batch_combine(&groups[g].y, members_of(solve, g), ql_for_all(1 / scale).of, &groups[g].y,
+        ql_batch_combine(&groups[g].y, groups[g].members, ql_for_all(1 / scale).of, &groups[g].y,
                          NULL, NULL, NULL);
     free(groups);
     return status;
@@ -125,6 +131,7 @@ static ql_status finish_group(const shifted_solve *solve, int group, int iterati
     ql_problem problem = {.system = ql_system_of(solve->solver->op, false, parity),
                           .options = ql_solver_choose(solve->solver),
                           .members = members_of(solve, group)};
+    problem.deflation = solve->deflation;
     problem.options.use_guess = true;
     problem.x.on[parity] = solutions_of(solve, group);
     problem.b.on[parity] = ql_field_batch(solve->b, parity, 0);
@@ -134,24 +141,52 @@ static ql_status finish_group(const shifted_solve *solve, int group, int iterati
         problem.system.schur.shift[m] = solve->shifts->shifts[shift];
         problem.target[m] = target_of(solve, shift);
         problem.result[m] = &results[index_of(solve, shift)];
-        *problem.result[m] = (ql_solve_result){.iterations = iterations,
+        const bool passed = solve->shifts->shifts[shift] >= solve->shifts->shifts[solve->driver];
+        if (!passed)
+            ql_batch_zero(&problem.x.on[parity], 1U << m);
+        *problem.result[m] = (ql_solve_result){.iterations = passed ? iterations : 0,
                                                .method = QL_METHOD_CG,
                                                .inner_precision = solve->options.inner_precision};
     }
     return ql_refine(&problem);
 }
 
+/* The shift that should drive the pass, with deflated solves for those below it. Costs are in
+ * iterations for each digit. */
+static int choose_driver(const shifted_solve *solve)
+{
+    const double follower = 0.12; /* of an iteration, for each shift in the pass */
+    const ql_low_modes *modes = solve->deflation ? solve->deflation->modes : NULL;
+    const double *shifts = solve->shifts->shifts;
+    int driver = 0;
+    for (int i = 1; i < solve->shifts->count; i++)
+        if (shifts[i] < shifts[driver])
+            driver = i;
+    double least = INFINITY;
+    for (int i = 0; i < solve->shifts->count && modes && modes->count > 0; i++) {
+        const double pass = ql_plain_cost(modes, shifts[i]);
+        double cost = pass;
+        for (int k = 0; k < solve->shifts->count; k++)
+            cost += shifts[k] < shifts[i] ? ql_deflated_cost(modes, shifts[k]) : follower * pass;
+        if (cost < least) {
+            least = cost;
+            driver = i;
+        }
+    }
+    return driver;
+}
+
 ql_status ql_solve_shifted_fields(const ql_solver *solver, const ql_shifts *shifts, ql_field *x,
                                   const ql_field *b, ql_solve_result *results)
 {
-    shifted_solve solve = {solver, shifts, ql_solver_choose(solver), x, b, 0, 0};
+    shifted_solve solve = {
+        solver, shifts, ql_solver_choose(solver),
+        x,      b,      .deflation = ql_learned_deflation(solver, shifts->parity)};
     /* Reliable updates correct only the smallest shift, so 16 bits would leave the rest far off. */
     if (solver->options.inner_precision == QL_INNER_AUTO && shifts->count > 1)
         solve.options.inner_precision = QL_INNER_SINGLE;
     QL_TRY(ql_operator_prepare(solver->op, ql_inner_link_precision(solve.options.inner_precision)));
-    for (int shift = 1; shift < shifts->count; shift++)
-        if (shifts->shifts[shift] < shifts->shifts[solve.smallest])
-            solve.smallest = shift;
+    solve.driver = choose_driver(&solve);
     for (; solve.source < b->shape.count; solve.source++) {
         int iterations = 0;
         QL_TRY(solve_together(&solve, &iterations));

@@ -6,36 +6,35 @@
 #include <omp.h>
 #include <pthread.h>
 #include <quarkline/plugin/slices.h>
-#include <stdlib.h>
 #include <string.h>
 
 static const char LIBRARY[] = "liblapacke.so.3";
 
 static struct {
-    __typeof__(LAPACKE_dsyevr) *dsyevr;
-    __typeof__(LAPACKE_zheevr) *zheevr;
+    __typeof__(LAPACKE_dsyevd) *dsyevd;
+    __typeof__(LAPACKE_zheevd) *zheevd;
     int (*get_threads)(void); /* these two only if the BLAS beneath is OpenBLAS */
     void (*set_threads)(int);
 } lapack;
 
 static ql_status load(void)
 {
-    if (lapack.dsyevr && lapack.zheevr)
+    if (lapack.dsyevd && lapack.zheevd)
         return QL_OK;
     void *library = dlopen(LIBRARY, RTLD_NOW | RTLD_LOCAL);
     if (library) {
         *(void **)&lapack.get_threads = dlsym(library, "openblas_get_num_threads");
         *(void **)&lapack.set_threads = dlsym(library, "openblas_set_num_threads");
-        *(void **)&lapack.dsyevr = dlsym(library, "LAPACKE_dsyevr");
-        *(void **)&lapack.zheevr = dlsym(library, "LAPACKE_zheevr");
+        *(void **)&lapack.dsyevd = dlsym(library, "LAPACKE_dsyevd");
+        *(void **)&lapack.zheevd = dlsym(library, "LAPACKE_zheevd");
     }
-    return lapack.dsyevr && lapack.zheevr
+    return lapack.dsyevd && lapack.zheevd
                ? QL_OK
                : QL_FAIL(QL_ERROR_PLUGIN, "eigenvalues need LAPACKE: %s", dlerror());
 }
 
 /* A BLAS's own threads would compete with OpenMP's, and their number would change the bits. */
-static int solve_on_one_thread(int n, double *matrix, int parts, double *out, lapack_int *support)
+static int solve_on_one_thread(int n, int parts, double *out)
 {
     const bool threaded = lapack.get_threads && lapack.set_threads;
     const int openmp_threads = omp_get_max_threads();
@@ -43,13 +42,10 @@ static int solve_on_one_thread(int n, double *matrix, int parts, double *out, la
     if (threaded)
         lapack.set_threads(1);
     omp_set_num_threads(1);
-    lapack_int found = 0;
-    const lapack_int info =
-        parts == 2 ? lapack.zheevr(LAPACK_COL_MAJOR, 'V', 'A', 'U', n,
-                                   (lapack_complex_double *)matrix, n, 0, 0, 0, 0, 0, &found, out,
-                                   (lapack_complex_double *)(out + n), n, support)
-                   : lapack.dsyevr(LAPACK_COL_MAJOR, 'V', 'A', 'U', n, matrix, n, 0, 0, 0, 0, 0,
-                                   &found, out, out + n, n, support);
+    const lapack_int info = parts == 2
+                                ? lapack.zheevd(LAPACK_COL_MAJOR, 'V', 'U', n,
+                                                (lapack_complex_double *)(out + n), n, out)
+                                : lapack.dsyevd(LAPACK_COL_MAJOR, 'V', 'U', n, out + n, n, out);
     if (threaded)
         lapack.set_threads(blas_threads);
     omp_set_num_threads(openmp_threads);
@@ -59,24 +55,18 @@ static int solve_on_one_thread(int n, double *matrix, int parts, double *out, la
 static ql_status solve_here(int n, const double *matrix, int stride, int parts, double *out)
 {
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-    double *copy = ql_allocate((size_t)n * n * parts, sizeof *copy);
-    lapack_int *support = ql_allocate(2 * (size_t)n, sizeof *support);
-    pthread_mutex_lock(&lock);
-    ql_status status = copy && support ? load() : QL_ERROR_MEMORY;
-    for (int j = 0; j < n && status == QL_OK; j++)
-        for (int i = 0; i < (j + 1) * parts; i++) {
-            const double entry = copy[(size_t)j * n * parts + i] =
-                matrix[(size_t)j * stride * parts + i];
-            if (!isfinite(entry))
-                status = QL_FAIL(QL_ERROR_ARGUMENT, "the operator overflows in the eigensolver");
+    for (size_t j = 0; j < (size_t)n; j++)
+        for (size_t i = 0; i < (j + 1) * parts; i++) {
+            const double entry = out[n + j * n * parts + i] = matrix[j * stride * parts + i];
+            QL_REQUIRE(isfinite(entry), "the operator overflows in the eigensolver");
         }
-    const int info = status == QL_OK ? solve_on_one_thread(n, copy, parts, out, support) : 0;
-    if (info)
-        status = QL_FAIL(info == LAPACK_WORK_MEMORY_ERROR ? QL_ERROR_MEMORY : QL_ERROR_ARGUMENT,
-                         "LAPACKE's eigensolver failed with code %d", info);
+    pthread_mutex_lock(&lock);
+    const ql_status status = load();
+    const int info = status == QL_OK ? solve_on_one_thread(n, parts, out) : 0;
     pthread_mutex_unlock(&lock);
-    free(copy);
-    free(support);
+    if (info)
+        return QL_FAIL(info == LAPACK_WORK_MEMORY_ERROR ? QL_ERROR_MEMORY : QL_ERROR_ARGUMENT,
+                       "LAPACKE's eigensolver failed with code %d", info);
     return status;
 }
 

@@ -12,12 +12,23 @@ static int numbers_of(const ql_operator *op)
     return shape.spins * shape.colours;
 }
 
+double ql_square_dimension(const ql_operator *op)
+{
+    return ql_lattice_volume(op->lattice) / 2 * numbers_of(op);
+}
+
+ql_batch ql_square_shape(const ql_operator *op, ql_precision precision)
+{
+    return (ql_batch){
+        .lattice = op->lattice, .triples = QL_TRIPLES(numbers_of(op)), .precision = precision};
+}
+
 ql_status ql_square_create(ql_square *square, ql_operator *op, int parity, int members,
                            ql_precision vectors, ql_precision links)
 {
     *square = (ql_square){.schur = ql_schur_of(op, false, parity, links),
-                          .dimension = ql_lattice_volume(op->lattice) / 2 * numbers_of(op)};
-    const ql_batch like = {.lattice = op->lattice, .triples = QL_TRIPLES(numbers_of(op))};
+                          .dimension = ql_square_dimension(op)};
+    const ql_batch like = ql_square_shape(op, vectors);
     QL_TRY(ql_operator_reserve(op, members));
     ql_status status = ql_operator_prepare(op, links);
     for (int i = 0; i < 2; i++)

@@ -14,6 +14,11 @@ typedef struct {
     uint32_t draws;
 } ql_square;
 
+double ql_square_dimension(const ql_operator *op);
+
+/* Vectors on one parity of the operator's fields, with no memory yet. */
+ql_batch ql_square_shape(const ql_operator *op, ql_precision precision);
+
 /* Free it whatever the status. */
 ql_status ql_square_create(ql_square *square, ql_operator *op, int parity, int members,
                            ql_precision vectors, ql_precision links);
