@@ -1,6 +1,7 @@
 #include "core/solvers/solver.h"
 
 #include "api/checks.h"
+#include "core/multigrid/multigrid.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -9,14 +10,27 @@ static ql_status create(ql_operator *op, const ql_solver_options *options, ql_so
 {
     QL_REQUIRE(op && out, "ql_solver_create was given NULL");
     const ql_solver solver = {op, options ? *options : (ql_solver_options){0}};
-    QL_REQUIRE(solver.options.method <= QL_METHOD_BICGSTAB, "unknown method %d",
+    QL_REQUIRE(solver.options.method <= QL_METHOD_MULTIGRID, "unknown method %d",
                (int)solver.options.method);
     QL_REQUIRE(solver.options.inner_precision <= QL_INNER_DOUBLE, "unknown inner precision %d",
                (int)solver.options.inner_precision);
     QL_REQUIRE(solver.options.max_iterations >= 0, "the iteration limit is negative: %d",
                solver.options.max_iterations);
     QL_EXPECT_SAME(op->lattice->ranks, solver.options.method, solver.options.inner_precision,
-                   solver.options.max_iterations, solver.options.use_guess, solver.options.dagger);
+                   solver.options.max_iterations, solver.options.use_guess, solver.options.dagger,
+                   solver.options.expected_sources, solver.options.multigrid_levels);
+    const int levels = solver.options.multigrid_levels;
+    QL_REQUIRE(levels == 0 || levels == 2 || levels == 3, "multigrid has 2 or 3 levels, not %d",
+               levels);
+    QL_REQUIRE(solver.options.expected_sources >= 0,
+               "the number of expected sources is negative: %d", solver.options.expected_sources);
+    if (solver.options.method == QL_METHOD_MULTIGRID) {
+        QL_REQUIRE(solver.options.inner_precision == QL_INNER_AUTO ||
+                       solver.options.inner_precision == QL_INNER_SINGLE,
+                   "multigrid iterates in single precision, and in no other");
+        QL_TRY(ql_multigrid_check(op));
+        QL_TRY(ql_multigrid_prepare(op, &solver.options));
+    }
     QL_TRY(ql_operator_prepare_schur(
         op, ql_inner_link_precision(ql_solver_choose(&solver).inner_precision)));
     QL_TRY(ql_wait(op->lattice));
@@ -62,6 +76,8 @@ static ql_status check_fields(const ql_solver *solver, ql_sites sites, const ql_
     QL_REQUIRE(x->shape.count == needed, "the solution field holds %d vectors, but %lld are needed",
                x->shape.count, needed);
     QL_EXPECT_SAME(solver->op->lattice->ranks, sites, b->shape.count, solutions_each);
+    if (solver->options.method == QL_METHOD_MULTIGRID)
+        QL_TRY(ql_multigrid_check(solver->op));
     QL_TRY(ql_operator_reserve(solver->op, x->shape.count));
     return ql_operator_prepare_schur(solver->op, QL_DOUBLE);
 }

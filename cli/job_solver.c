@@ -7,7 +7,8 @@ const struct argp_option solver_options[] = {
     {NULL, 0, NULL, 0, "The solver:", 3},
     {"tol", OPTION_TOL, "T", 0, "Target for |S - M X| / |S|, or 0 for none (1e-10)", 3},
     {"fermilab-tol", OPTION_FERMILAB_TOL, "T", 0, "Target for the site-wise residual (none)", 3},
-    {"solver", OPTION_SOLVER, "auto|cg|bicgstab", 0, "The method to start with (auto)", 3},
+    {"solver", OPTION_SOLVER, "auto|cg|bicgstab|multigrid", 0, "The method to start with (auto)",
+     3},
     {"inner-precision", OPTION_INNER_PRECISION, "P", 0,
      "auto, half, half-links, single or double, to start with (auto)", 3},
     {"max-iterations", OPTION_MAX_ITERATIONS, "N", 0, "For each source (100000)", 3},
@@ -52,6 +53,7 @@ ql_status job_create_solver(cli_job *job, bool takes_mass, job_solves *solves)
     QL_TRY(job_create_operator(job, takes_mass));
     QL_TRY(ql_solver_create(job->op, &solves->options, &job->solver));
     solves->setup_seconds = job_seconds(job) - start;
+    solves->learning_before = ql_operator_learning_seconds(job->op);
     return QL_OK;
 }
 
@@ -78,6 +80,12 @@ static ql_solve_result summarise(const job_solves *solves)
     return worst;
 }
 
+/* The automatic method may build a preconditioner in the middle of a solve. That is set-up too. */
+static double late_setup(const cli_job *job, const job_solves *solves)
+{
+    return ql_operator_learning_seconds(job->op) - solves->learning_before;
+}
+
 json_t *job_describe_solves(const cli_job *job, const job_solves *solves)
 {
     const ql_solve_result worst = summarise(solves);
@@ -87,7 +95,8 @@ json_t *job_describe_solves(const cli_job *job, const job_solves *solves)
                      "fermilab_residual", report_number(worst.residual.fermilab), "solver",
                      method_names[worst.method], "inner_precision",
                      inner_precision_names[worst.inner_precision], "seconds", "setup",
-                     solves->setup_seconds, "solve", solves->solve_seconds);
+                     solves->setup_seconds + late_setup(job, solves), "solve",
+                     solves->solve_seconds - late_setup(job, solves));
 }
 
 void job_report_solves(cli_job *job, const job_solves *solves, json_t *object)
@@ -98,11 +107,13 @@ void job_report_solves(cli_job *job, const job_solves *solves, json_t *object)
                 "iterations  %d (%s, inner precision %s)\nset-up      %.3f s\nsolve       %.3f s",
                 worst.converged ? "yes" : "NO", worst.residual.l2, worst.residual.fermilab,
                 worst.iterations, method_names[worst.method],
-                inner_precision_names[worst.inner_precision], solves->setup_seconds,
-                solves->solve_seconds);
+                inner_precision_names[worst.inner_precision],
+                solves->setup_seconds + late_setup(job, solves),
+                solves->solve_seconds - late_setup(job, solves));
     if (worst.iterations > 0)
         report_text(job->options, ", %.3g ms an iteration and source",
-                    1e3 * solves->solve_seconds / worst.iterations / job->sources);
+                    1e3 * (solves->solve_seconds - late_setup(job, solves)) / worst.iterations /
+                        job->sources);
     const char *policy = ql_operator_halo_policy(job->op);
     report_text(job->options, "\n%s%s%s", *policy ? "halo        " : "", policy,
                 *policy ? "\n" : "");

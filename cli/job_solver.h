@@ -9,7 +9,7 @@ typedef struct {
     ql_residual target;
     int result_count;
     ql_solve_result *results; /* for free() */
-    double setup_seconds, solve_seconds;
+    double learning_before, setup_seconds, solve_seconds;
 } job_solves;
 
 /* Makes the operator and the solver from the options, and times that. */

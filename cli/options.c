@@ -8,7 +8,7 @@
 #include <string.h>
 
 const char *const device_names[] = {"auto", "cpu", "cuda", NULL};
-const char *const method_names[] = {"auto", "cg", "bicgstab", NULL};
+const char *const method_names[] = {"auto", "cg", "bicgstab", "multigrid", NULL};
 const char *const inner_precision_names[] = {"auto",   "half",   "half-links",
                                              "single", "double", NULL};
 

@@ -1,12 +1,14 @@
 find_library(LTDL_LIBRARY ltdl REQUIRED)
 find_path(LTDL_INCLUDE_DIR ltdl.h REQUIRED)
 
-ql_sources(sources *.c halo/*.c solvers/*.c)
+ql_sources(sources *.c halo/*.c multigrid/*.c solvers/*.c)
 add_library(quarkline SHARED
     ${sources} device/cpu.c device/device.c ranks/grid.c ranks/ranks.c ranks/redistribute.c)
 ql_add_kernels(quarkline BITS 64 32 16 SOURCES kernels/blas.c kernels/halo.c)
 ql_add_kernels(quarkline BITS 64 SOURCES kernels/links.c kernels/represent.c
                kernels/sweep.c kernels/transfer.c)
+ql_add_kernels(quarkline BITS 32 SOURCES
+               multigrid/kernels/basis.c multigrid/kernels/coarse.c multigrid/kernels/galerkin.c)
 ql_add_kernels(quarkline BITS 64 SOURCES kernels/fold.c GPU_ONLY)
 
 target_include_directories(quarkline SYSTEM PRIVATE ${LTDL_INCLUDE_DIR})

@@ -58,6 +58,9 @@ static void describe(const ql_hopping *hopping, unsigned members, const ql_hop_r
         .dot = (request->dot ? request->dot : out)->vectors,
         .rooms = op->rooms,
         .first_ghost = op->lattice->geometry.first_ghost,
+        .wanted = request->wanted,
+        .keep = 1 - request->decay,
+        .members = members,
         .colours = variant.colours,
         .parity = request->parity,
         .stream = ql_vector_bytes(out) * __builtin_popcount(members) > STREAMING_BYTES,
@@ -105,13 +108,15 @@ void ql_hop(const ql_hopping *hopping, unsigned members, const ql_hop_request *r
 {
     const ql_operator *op = hopping->op;
     const bool some_legs = request->legs || !request->in;
+    /* A batch shares the loading of a link, but not the work of making its third row. */
+    const bool all_rows = some_legs || (members & (members - 1) &&
+                                        op->links[0].copies[hopping->links][QL_WHOLE_LINKS].ready);
     const ql_hop_variant variant = {.dagger = hopping->dagger && !op->fermion.anti_hermitian,
-                                    .form =
-                                        ql_packed_form(&op->links[0], hopping->links, some_legs),
+                                    .form = ql_packed_form(&op->links[0], hopping->links, all_rows),
                                     .half_links = hopping->links != request->out->precision,
                                     .some_legs = some_legs,
                                     .on_gpu = op->lattice->device->kind != QL_DEVICE_CPU,
-                                    .colours = ql_links_colours(op->fermion.terms[0].links)};
+                                    .colours = op->colours};
     ql_hop_arguments arguments;
     describe(hopping, members, request, variant, &arguments);
     ql_hop_stage stages[QL_MAX_STAGES] = {0};
@@ -138,7 +143,7 @@ ql_schur ql_schur_of(const ql_operator *op, bool dagger, int parity, ql_precisio
 {
     ql_schur schur = {.hopping = {op, dagger, links}, .parity = parity};
     for (int m = 0; m < QL_MAX_BATCH; m++)
-        schur.shift[m] = op->fermion.has_site_term ? 1 : op->diagonal * op->diagonal;
+        schur.shift[m] = op->diagonal * op->diagonal;
     return schur;
 }
 
@@ -148,19 +153,22 @@ void ql_schur_finish(const ql_schur *schur, unsigned members, const ql_batch *sc
     request.parity = schur->parity;
     request.in = scratch;
     request.factor = -1;
-    request.add_factor = schur->shift;
-    if (schur->hopping.op->fermion.has_site_term)
-        request.site = schur->normalised ? QL_INVERSE_ON_HOP : QL_TERM_ON_ADD;
+    if (schur->normalised)
+        request.site = QL_INVERSE_ON_HOP;
+    else if (schur->hopping.op->fermion.has_site_term)
+        request.site = QL_TERM_ON_ADD;
+    else
+        request.add_factor = schur->shift;
     ql_hop(&schur->hopping, members, &request);
 }
 
 void ql_schur_apply(const ql_schur *schur, unsigned members, const ql_batch *scratch,
                     ql_hop_request request)
 {
-    const bool has_site_term = schur->hopping.op->fermion.has_site_term;
+    const bool divides = schur->normalised || schur->hopping.op->fermion.has_site_term;
     ql_hop(&schur->hopping, members,
            &(ql_hop_request){1 - schur->parity, scratch, request.add, .factor = 1,
-                             .site = has_site_term ? QL_INVERSE_ON_HOP : QL_NO_SITE_TERM});
+                             .site = divides ? QL_INVERSE_ON_HOP : QL_NO_SITE_TERM});
     ql_schur_finish(schur, members, scratch, request);
 }
 

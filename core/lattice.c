@@ -100,6 +100,17 @@ static ql_status open_device(ql_lattice *lattice, ql_device_kind kind, const int
     return QL_OK;
 }
 
+static ql_status make_tables(ql_lattice *lattice)
+{
+    lattice->geometry.threads = ql_device_threads(lattice->device);
+    QL_TRY(ql_geometry_build(&lattice->geometry));
+    QL_TRY(ql_ghosts_find(&lattice->geometry, &lattice->ghosts));
+    const void *table = NULL;
+    for (int parity = 0; parity < 2; parity++)
+        QL_TRY(ql_lattice_table(lattice, QL_TABLE_LEXICOGRAPHIC, parity, &table));
+    return ql_wait(lattice);
+}
+
 static ql_status set_up(ql_lattice *lattice, ql_partition partition, const int extents[4],
                         ql_device_kind device)
 {
@@ -118,13 +129,26 @@ static ql_status set_up(ql_lattice *lattice, ql_partition partition, const int e
                        extents[0], extents[1], extents[2], extents[3],
                        link_bytes * ql_lattice_volume(lattice) / 1e9,
                        lattice->memory_per_site * ql_lattice_volume(lattice) / 1e9);
-    lattice->geometry.threads = ql_device_threads(lattice->device);
-    QL_TRY(ql_geometry_build(&lattice->geometry));
-    QL_TRY(ql_ghosts_find(&lattice->geometry, &lattice->ghosts));
-    const void *table = NULL;
-    for (int parity = 0; parity < 2; parity++)
-        QL_TRY(ql_lattice_table(lattice, QL_TABLE_LEXICOGRAPHIC, parity, &table));
-    return ql_wait(lattice);
+    return make_tables(lattice);
+}
+
+ql_status ql_lattice_coarser(const ql_lattice *fine, const int own[4], ql_lattice **out)
+{
+    QL_TRY(ql_ranks_doubt(fine->ranks));
+    ql_lattice *lattice = *out = ql_allocate(1, sizeof *lattice);
+    if (!lattice)
+        return QL_ERROR_MEMORY;
+    *lattice = (ql_lattice){.ranks = fine->ranks, .memory_per_site = fine->memory_per_site, .device = fine->device, .borrows_device = true};
+    int extents[4], position[4];
+    ql_grid_field_position(&fine->grid, ql_ranks_own(fine->ranks), position);
+    ql_partition partition = {.ranks = fine->ranks, .position = position};
+    for (int mu = 0; mu < 4; mu++) {
+        partition.grid[mu] = fine->grid.field_shape[mu];
+        extents[mu] = own[mu] * partition.grid[mu];
+    }
+    QL_TRY(ql_grid_create(partition, extents, &lattice->grid));
+    QL_TRY(ql_geometry_plan(&lattice->geometry, &lattice->grid, ql_ranks_own(lattice->ranks)));
+    return make_tables(lattice);
 }
 
 ql_status ql_lattice_create_on(ql_partition partition, const int extents[4], ql_device_kind device,
@@ -159,7 +183,8 @@ void ql_lattice_destroy(ql_lattice *lattice)
         for (int table = 0; table < QL_TABLE_COUNT; table++)
             for (int parity = 0; parity < 2; parity++)
                 ql_memory_free(lattice, lattice->tables[table][parity]);
-        lattice->device->operations->close(lattice->device);
+        if (!lattice->borrows_device)
+lattice->device->operations->close(lattice->device);
     }
     ql_ghosts_free(&lattice->ghosts);
     ql_geometry_free(&lattice->geometry);

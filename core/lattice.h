@@ -26,9 +26,14 @@ struct ql_lattice {
     ql_halo *halos;
     double memory_per_site; /* on the rank that has least */
     ql_device *device;
+bool borrows_device;
     void *tables[QL_TABLE_COUNT][2];
     ql_spare *spares;
 };
+
+/* A smaller lattice on the same device and ranks, of which each rank has `own` extents. Destroy it
+ * also if this fails. */
+ql_status ql_lattice_coarser(const ql_lattice *fine, const int own[4], ql_lattice **out);
 
 ql_status ql_lattice_table(ql_lattice *lattice, ql_table table, int parity, const void **out);
 

@@ -27,7 +27,7 @@ static ql_status reserve_rooms(ql_operator *op, int members)
 {
     const size_t bytes = ql_parity_bytes(op->lattice, op->fermion.room_numbers * sizeof(ql_number));
     QL_TRY(ql_ranks_doubt(op->lattice->ranks));
-    for (int m = 0; m < members && bytes && op->lattice->device->kind != QL_DEVICE_CPU; m++)
+    for (int m = 0; m < members && bytes; m++)
         if (!op->rooms.of[m])
             QL_TRY(ql_memory_allocate(op->lattice, bytes, &op->rooms.of[m]));
     return QL_OK;
@@ -85,6 +85,7 @@ static ql_status weigh_legs(ql_operator *op)
 static ql_status set_up(ql_operator *op, const ql_action *action, const ql_setting *settings)
 {
     QL_TRY(action->describe(settings, &op->fermion));
+    op->colours = ql_links_colours(op->fermion.terms[0].links);
     set_mass(op, ql_setting_get(settings, "mass", (ql_setting){0}).value[0]);
     if (op->fermion.hop_stages)
         QL_TRY(weigh_legs(op));
@@ -122,10 +123,14 @@ void ql_operator_destroy(ql_operator *op)
     free(op);
 }
 
+double ql_operator_learning_seconds(const ql_operator *op)
+{
+    return op->learning_seconds;
+}
+
 ql_field_shape ql_operator_field_shape(const ql_operator *op)
 {
-    return (ql_field_shape){op->fermion.spins, ql_links_colours(op->fermion.terms[0].links), 1,
-                            QL_ALL_SITES, QL_DOUBLE};
+    return (ql_field_shape){op->fermion.spins, op->colours, 1, QL_ALL_SITES, QL_DOUBLE};
 }
 
 /* 1 / z, with no overflow on the way. */

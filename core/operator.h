@@ -15,6 +15,7 @@ enum { QL_LEARNED_LOW_MODES, QL_LEARNED_MULTIGRID, QL_LEARNED_KINDS };
 struct ql_operator {
     ql_lattice *lattice;
     ql_fermion fermion;
+    int colours;
     double diagonal;
     ql_halo *halo; /* NULL on one rank */
     ql_packed_links links[QL_MAX_TERMS];
@@ -22,6 +23,8 @@ struct ql_operator {
     ql_site_factor site[2][3]; /* A and its inverse, by the precision of the links */
     ql_vectors rooms;
     ql_learned learned[QL_LEARNED_KINDS];
+    double learning_seconds; /* for reports; no choice depends on it */
+    int sources_solved;
 };
 
 /* Checks the settings against the action's rules. `name` is for messages. Destroy the

@@ -25,7 +25,7 @@ need_packages() {
 # build DIRECTORY [CMAKE OPTION...]
 build() {
     need_packages build-essential cmake pkg-config libltdl-dev librandom123-dev libjansson-dev \
-        libxxhash-dev libxml2-dev zlib1g-dev mpi-default-dev mpi-default-bin
+        libxxhash-dev liblapacke-dev libxml2-dev zlib1g-dev mpi-default-dev mpi-default-bin
     cmake -S . -B "$@"
     cmake --build "$1" --parallel "$(nproc)"
 }

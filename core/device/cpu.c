@@ -10,11 +10,11 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-enum { LINE_BYTES = 64, PAGE_BYTES = 4096, HUGE_PAGE_BYTES = 2 << 20 };
+enum { FEWEST_CHUNKS = 16, LINE_BYTES = 64, PAGE_BYTES = 4096, HUGE_PAGE_BYTES = 2 << 20 };
 
 typedef struct {
     ql_device device;
-    uint32_t chunk_cells; /* set by the volume alone, so sums never depend on the thread count */
+    
     ql_member_sums *chunk_sums;
     unsigned allocations;
 } cpu_device;
@@ -161,10 +161,19 @@ static void run_chunk(const ql_kernel_entry *kernel, const ql_launch *launch, ql
     }
 }
 
+/* Several chunks where the lattice allows, each long enough to hide its overhead. The volume alone sets them, so sums never depend on the thread count. */
+static uint32_t chunk_cells(uint32_t cells)
+{
+    uint32_t each = QL_REGION_UNIT;
+    while (each > 8 && cells < FEWEST_CHUNKS * each)
+        each /= 2;
+    return each;
+}
+
 static void cpu_collect(ql_device *device, const ql_launch *launch, uint32_t cells)
 {
     const cpu_device *cpu = (const cpu_device *)device;
-    const uint32_t chunks = (cells + cpu->chunk_cells - 1) / cpu->chunk_cells;
+    const uint32_t chunks = (cells + chunk_cells(cells) - 1) / chunk_cells(cells);
     QL_FOR_MEMBERS (member, launch->members) {
         double total[QL_MAX_SUMS] = {0};
         for (uint32_t chunk = 0; chunk < chunks; chunk++)
@@ -180,7 +189,7 @@ static void cpu_collect(ql_device *device, const ql_launch *launch, uint32_t cel
 static void run_share(const cpu_device *cpu, const ql_kernel_entry *kernel, const ql_launch *launch,
                       ql_region region, uint64_t thread, uint64_t threads)
 {
-    const uint32_t each = cpu->chunk_cells, start = region.first / each;
+    const uint32_t each = chunk_cells(region.count), start = region.first / each;
     const uint32_t chunks = (region.end - region.first + each - 1) / each, last = region.end;
     const uint32_t first = start + chunks * thread / threads;
     const uint32_t end = start + chunks * (thread + 1) / threads;
@@ -200,7 +209,7 @@ static void cpu_launch(ql_device *device, const void *kernel, const ql_launch *l
     const cpu_device *cpu = (const cpu_device *)device;
     const int threads = ql_device_threads(device);
     /* Even a parallel region of one thread costs a system call. */
-    if (region.end - region.first <= cpu->chunk_cells || threads == 1) {
+    if (region.end - region.first <= chunk_cells(region.count) || threads == 1) {
         run_share(cpu, kernel, launch, region, 0, 1);
     } else {
 #pragma omp parallel num_threads(threads)
@@ -211,15 +220,6 @@ static void cpu_launch(ql_device *device, const void *kernel, const ql_launch *l
 static void cpu_wait(ql_device *device)
 {
     (void)device;
-}
-
-/* At least 16 chunks where the lattice allows, each long enough to hide its overhead. */
-static uint32_t chunk_cells(uint32_t cells)
-{
-    uint32_t each = QL_REGION_UNIT;
-    while (each > 8 && cells < 16 * each)
-        each /= 2;
-    return each;
 }
 
 static void describe(ql_device *device)
@@ -250,8 +250,8 @@ ql_status ql_cpu_open(ql_device_request request, ql_device **out)
     cpu_device *cpu = ql_allocate(1, sizeof *cpu);
     if (!cpu)
         return QL_ERROR_MEMORY;
-    cpu->chunk_cells = chunk_cells(request.cells);
-    cpu->chunk_sums = ql_allocate((request.cells + QL_REGION_PADDING) / cpu->chunk_cells + 1,
+    
+    cpu->chunk_sums = ql_allocate((request.cells + QL_REGION_PADDING) / QL_REGION_UNIT + 2UL * FEWEST_CHUNKS,
                                   sizeof(ql_member_sums));
     if (!cpu->chunk_sums) {
         free(cpu);

@@ -88,6 +88,19 @@ QL_INLINE void bicgstab_update(const blas *a, ql_work work, ql_sums *sums)
 }
 QL_KERNEL(bicgstab_update, blas, 3);
 
+/* With vectors v, q, next: v += f0 q. Sums: |v|^2 and <next, v>. */
+QL_INLINE void orthogonalise(const blas *a, ql_work work, ql_sums *sums)
+{
+    const ql_complex f0 = factor(a, 0, work);
+    for (int t = 0; t < a->triples; t++) {
+        const ql_triple v = ql_triple_add_mul(load(a, QL_STORED, 0, work, t), f0, load(a, QL_STORED, 1, work, t));
+        sums->value[0] += ql_triple_norm2(v);
+        ql_sum_dot(sums, load(a, QL_STORED, 2, work, t), v);
+        store(a, QL_STORED, 0, work, t, v);
+    }
+}
+QL_KERNEL(orthogonalise, blas, 3);
+
 /* With vectors p, r, v: p = r + f0 p + f1 v. */
 QL_INLINE void bicgstab_direction(const blas *a, ql_work work, ql_sums *sums)
 {

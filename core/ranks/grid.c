@@ -70,7 +70,7 @@ static ql_status choose_shapes(ql_rank_grid *grid, const int wanted[4], int coun
 }
 
 /* Ranks keep their places where the two shapes are the same, so that few sites move. */
-static void field_position(const ql_rank_grid *grid, int rank, int position[4])
+void ql_grid_field_position(const ql_rank_grid *grid, int rank, int position[4])
 {
     if (grid->host_positions &&
         !memcmp(grid->field_shape, grid->host_shape, sizeof grid->host_shape))
@@ -98,7 +98,7 @@ static ql_status place_ranks(ql_rank_grid *grid, ql_partition partition)
                    "rank %d has the same position in the grid as another", rank);
     for (int rank = 0; rank < count; rank++) {
         int position[4];
-        field_position(grid, rank, position);
+        ql_grid_field_position(grid, rank, position);
         ranks[ql_index_in(grid->field_shape, position)] = rank;
     }
     return QL_OK;
@@ -149,7 +149,7 @@ ql_block ql_grid_host_block(const ql_rank_grid *grid, int rank)
 ql_block ql_grid_field_block(const ql_rank_grid *grid, int rank)
 {
     int position[4];
-    field_position(grid, rank, position);
+    ql_grid_field_position(grid, rank, position);
     return block_at(grid->extents, grid->field_shape, position, false);
 }
 

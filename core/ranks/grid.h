@@ -17,6 +17,7 @@ typedef struct {
 ql_status ql_grid_create(ql_partition partition, const int extents[4], ql_rank_grid *out);
 void ql_grid_free(ql_rank_grid *grid);
 
+void ql_grid_field_position(const ql_rank_grid *grid, int rank, int position[4]);
 ql_block ql_grid_host_block(const ql_rank_grid *grid, int rank);
 ql_block ql_grid_field_block(const ql_rank_grid *grid, int rank);
 

@@ -1,4 +1,4 @@
-#include "core/solvers/krylov.h"
+#include "core/solvers/bicgstab.h"
 
 #include <math.h>
 
@@ -11,6 +11,8 @@ typedef struct {
     double complex rho[QL_MAX_BATCH], alpha[QL_MAX_BATCH], omega[QL_MAX_BATCH];
     double best2[QL_MAX_BATCH];
     int iteration, best_iteration[QL_MAX_BATCH];
+    ql_alternative *alternative;
+    double start2, early2, least2; /* of the first member */
 } bicgstab_state;
 
 static bool is_finite(double complex value)
@@ -78,6 +80,32 @@ static void next_direction(ql_krylov *krylov, bicgstab_state *state, const ql_me
                  krylov->active, NULL);
 }
 
+/* The first iterations remove what any method would, so the rate is taken from after them. */
+static void weigh_alternative(ql_krylov *krylov, bicgstab_state *state)
+{
+    enum { EARLY = 16 };
+    const int m = __builtin_ctz(krylov->job->members);
+    state->least2 = fmin(state->least2, krylov->norm2[m]);
+    if (state->iteration == EARLY)
+        state->early2 = state->least2;
+    if (state->iteration <= EARLY || state->iteration % EARLY || !ql_has(krylov->active, m))
+        return;
+    ql_alternative *other = state->alternative;
+    const double target = krylov->job->target[m] * krylov->scale[m];
+    const double digits = log10(sqrt(state->start2) / target),
+                 left = log10(sqrt(state->least2) / target);
+    /* A residual that has stood still counts as having halved. */
+    const double to_go =
+        left * (state->iteration - EARLY) / log10(fmax(2, sqrt(state->early2 / state->least2)));
+    const double saved =
+        to_go - other->per_digit * left +
+        other->other_sources * (state->iteration + to_go - other->per_digit * digits);
+    other->pays =
+        saved > other->set_up && (other->other_sources > 0 || state->iteration >= 4 * EARLY);
+    if (other->pays)
+        krylov->active = 0;
+}
+
 static void iterate(ql_krylov *krylov, bicgstab_state *state)
 {
     ql_member_sums sums;
@@ -85,6 +113,7 @@ static void iterate(ql_krylov *krylov, bicgstab_state *state)
     ql_batch_copy(&state->shadow, krylov->active, &krylov->r);
     QL_FOR_MEMBERS (m, krylov->active)
         state->rho[m] = state->best2[m] = krylov->norm2[m];
+    state->start2 = state->least2 = krylov->norm2[__builtin_ctz(krylov->job->members)];
     while (krylov->active) {
         biconjugate_step(krylov, state);
         minimal_residual_step(krylov, state, &sums);
@@ -95,14 +124,16 @@ static void iterate(ql_krylov *krylov, bicgstab_state *state)
         }
         ql_krylov_advance(krylov);
         next_direction(krylov, state, &sums);
+        if (state->alternative)
+            weigh_alternative(krylov, state);
     }
 }
 
-ql_status ql_bicgstab(ql_krylov_job *job)
+ql_status ql_bicgstab_until(ql_krylov_job *job, ql_alternative *alternative)
 {
     ql_krylov krylov;
     ql_status status = ql_krylov_begin(&krylov, job, false);
-    bicgstab_state state = {0};
+    bicgstab_state state = {.alternative = alternative};
     ql_batch *owned[] = {&state.p, &state.v, &state.t, &state.shadow};
     for (int i = 0; i < 4; i++)
         *owned[i] = ql_krylov_vector(&krylov, &status);

@@ -13,6 +13,7 @@ typedef enum { MEETING_L2, MEETING_FERMILAB } goal;
 /* While this runs x and b count as multiplied by `scale`, so no norm overflows or underflows. */
 typedef struct {
     const ql_problem *problem;
+    ql_system system; /* the problem's, until its alternative has been taken */
     ql_parity_pair r, trial;
     ql_method method;
     ql_inner_precision inner;
@@ -178,9 +179,14 @@ static unsigned plan(refinement *state, ql_krylov_job *job)
     return stuck;
 }
 
-/* More precision first; when BiCGStab fails even in double, CG, which cannot break down. */
+/* After multigrid, BiCGStab. Then more precision first; when BiCGStab fails even in double, CG,
+ * which cannot break down. */
 static bool escalate(refinement *state)
 {
+    if (state->method == QL_METHOD_MULTIGRID) {
+        state->method = QL_METHOD_BICGSTAB;
+        return true;
+    }
     if (state->inner != QL_INNER_DOUBLE) {
         state->inner = state->inner == QL_INNER_SINGLE ? QL_INNER_DOUBLE : QL_INNER_SINGLE;
         return true;
@@ -244,6 +250,18 @@ static ql_status take_step(refinement *state)
     return better == state->active ? QL_OK : search_line(state, state->active & ~better);
 }
 
+/* The alternative is multigrid, and it gets one chance. */
+static void follow_alternative(refinement *state)
+{
+    if (!state->system.alternative || !state->system.alternative->pays)
+        return;
+    state->system.alternative = NULL;
+    state->method = QL_METHOD_MULTIGRID;
+    state->inner = QL_INNER_SINGLE;
+    QL_FOR_MEMBERS (m, state->active)
+        state->left_before[m][MEETING_L2] = state->left_before[m][MEETING_FERMILAB] = INFINITY;
+}
+
 static ql_status correct_until_done(refinement *state)
 {
     const ql_problem *problem = state->problem;
@@ -265,9 +283,10 @@ static ql_status correct_until_done(refinement *state)
             problem->result[m]->method = state->method;
             problem->result[m]->inner_precision = state->inner;
         }
-        QL_TRY(ql_system_correct(&problem->system, state->method, &job, &state->trial, &state->r));
+        QL_TRY(ql_system_correct(&state->system, state->method, &job, &state->trial, &state->r));
         stalled = job.stalled;
         QL_TRY(take_step(state));
+        follow_alternative(state);
     }
 }
 
@@ -288,6 +307,7 @@ static ql_status finish(const refinement *state)
 ql_status ql_refine(const ql_problem *problem)
 {
     refinement state = {.problem = problem,
+                        .system = problem->system,
                         .method = problem->options.method,
                         .inner = problem->options.inner_precision};
     ql_status status = QL_OK;

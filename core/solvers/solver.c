@@ -1,5 +1,9 @@
 #include "core/solvers/solver.h"
 
+#include "core/multigrid/level.h"
+#include "core/multigrid/multigrid.h"
+
+#include <limits.h>
 #include <math.h>
 
 enum { DEFAULT_MAX_ITERATIONS = 100000 };
@@ -8,8 +12,13 @@ ql_solver_options ql_solver_choose(const ql_solver *solver)
 {
     const ql_fermion *fermion = &solver->op->fermion;
     ql_solver_options options = solver->options;
+    if (options.method == QL_METHOD_AUTO && options.inner_precision != QL_INNER_DOUBLE &&
+        ql_multigrid_is_ready(solver->op, options.dagger))
+        options.method = QL_METHOD_MULTIGRID;
     if (options.method == QL_METHOD_AUTO)
         options.method = fermion->anti_hermitian ? QL_METHOD_CG : QL_METHOD_BICGSTAB;
+    if (options.method == QL_METHOD_MULTIGRID)
+        options.inner_precision = QL_INNER_SINGLE;
     if (options.inner_precision == QL_INNER_AUTO)
         options.inner_precision = solver->op->lattice->device->kind == QL_DEVICE_CPU
                                       ? fermion->fastest_on_cpu
@@ -20,24 +29,44 @@ ql_solver_options ql_solver_choose(const ql_solver *solver)
 }
 
 /* Batches of equal size, whose work vectors leave most of the device's memory to the caller. */
-static int batch_size(const ql_field *b)
+static int batch_size(const ql_field *b, int left, ql_method method)
 {
-    const double work_vectors = 12, share_of_memory = 0.25;
+    const bool multigrid = method == QL_METHOD_MULTIGRID;
+    const double work_vectors = multigrid ? 18 : 12, share_of_memory = 0.25;
     const ql_batch vector = ql_field_batch(b, QL_EVEN, 0);
     const double site_bytes = vector.triples * QL_TRIPLE_BYTES(QL_DOUBLE) / 2.0;
     const double fit = share_of_memory * b->lattice->memory_per_site / (work_vectors * site_bytes);
-    const int most = (int)fmax(1, fmin(fit, QL_MAX_BATCH));
-    const int batches = (b->shape.count + most - 1) / most;
-    return (b->shape.count + batches - 1) / batches;
+    const int most = (int)fmax(1, fmin(fit, multigrid ? QL_MULTIGRID_BATCH : QL_MAX_BATCH));
+    const int batches = (left + most - 1) / most;
+    return (left + batches - 1) / batches;
+}
+
+/* The automatic method tries BiCGStab on one source, which gives way if multigrid would pay for
+ * itself over the sources to come. With no word of those, as many are expected as have been. */
+static int plan_batch(const ql_solver *solver, const ql_field *b, int first, ql_problem *problem,
+                      ql_alternative *alternative)
+{
+    const ql_operator *op = solver->op;
+    const int left = b->shape.count - first;
+    problem->options = ql_solver_choose(solver);
+    problem->system.alternative = NULL;
+    if (solver->options.method != QL_METHOD_AUTO || problem->options.method != QL_METHOD_BICGSTAB ||
+        solver->options.inner_precision == QL_INNER_DOUBLE || first > 0 ||
+        !ql_multigrid_as_alternative(op, alternative))
+        return batch_size(b, left, problem->options.method);
+    alternative->other_sources = fmax(
+        fmax(left, solver->options.expected_sources - op->sources_solved) - 1, op->sources_solved);
+    problem->system.alternative = alternative;
+    return 1;
 }
 
 ql_status ql_solve_fields(const ql_solver *solver, ql_sites sites, ql_field *x, const ql_field *b,
                           ql_residual target, ql_solve_result *results)
 {
-    ql_problem problem = {.system = ql_system_of(solver->op, solver->options.dagger, sites),
-                          .options = ql_solver_choose(solver)};
-    const int size = batch_size(b);
-    for (int first = 0; first < b->shape.count; first += size) {
+    ql_problem problem = {.system = ql_system_of(solver->op, solver->options.dagger, sites)};
+    ql_alternative alternative;
+    for (int first = 0, size = 0; first < b->shape.count; first += size) {
+        size = plan_batch(solver, b, first, &problem, &alternative);
         problem.members = ql_field_members(b, first, size);
         QL_FOR_MEMBERS (p, problem.system.parities) {
             problem.x.on[p] = ql_field_batch(x, p, first);
@@ -51,6 +80,7 @@ ql_status ql_solve_fields(const ql_solver *solver, ql_sites sites, ql_field *x, 
                                   .inner_precision = problem.options.inner_precision};
         }
         QL_TRY(ql_refine(&problem));
+        solver->op->sources_solved += solver->op->sources_solved < INT_MAX / 2 ? size : 0;
     }
     return QL_OK;
 }

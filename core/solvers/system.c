@@ -1,15 +1,14 @@
 #include "core/solvers/system.h"
 
 #include "core/field.h"
+#include "core/multigrid/multigrid.h"
 
 #include <math.h>
 
-/* Eliminating the odd sites divides by d, which below this loses too many digits. */
-static const double SMALLEST_DIAGONAL = 1e-6;
-
 ql_system ql_system_of(ql_operator *op, bool dagger, ql_sites sites)
 {
-    return (ql_system){op, ql_parities(sites), ql_schur_of(op, dagger, sites == QL_ODD, QL_DOUBLE)};
+    return (ql_system){op, ql_parities(sites), ql_schur_of(op, dagger, sites == QL_ODD, QL_DOUBLE),
+                       NULL};
 }
 
 /* out = hop_factor H in + own_factor own, where `in` lies on the other parity. */
@@ -48,7 +47,9 @@ static ql_status solve_parity(const ql_system *system, ql_method method, ql_kryl
     job->schur.parity = parity;
     job->y = &y->on[parity];
     job->b = &b->on[parity];
-    return method == QL_METHOD_CG ? ql_cg(job) : ql_bicgstab(job);
+    if (method == QL_METHOD_MULTIGRID)
+        return ql_multigrid(system->op, job);
+    return method == QL_METHOD_CG ? ql_cg(job) : ql_bicgstab_until(job, system->alternative);
 }
 
 /* S step_e = d r_e - H r_o, then step_o = (r_o - H step_e) / d. M's residual is S's over d. */
@@ -74,14 +75,15 @@ static void divide_by_site_term(const ql_system *system, unsigned members, int p
            &(ql_hop_request){parity, v, .add = v, .site = QL_INVERSE_ON_ADD});
 }
 
-/* Turns S y = b into A^-1 S y = A^-1 b, which takes fewer iterations and reads only the inverse.
- * The targets are scaled as b is. */
-static void normalise(ql_system *system, ql_krylov_job *job, const ql_batch *b)
+/* Turns (A - H A^-1 H) y = factor b into the same divided by A, which takes fewer iterations and
+ * reads only the inverse. The targets are scaled as b is. */
+static void normalise(ql_system *system, ql_krylov_job *job, double factor, const ql_batch *b)
 {
     ql_member_sums before, after;
     ql_batch_dot(b, job->members, b, &before);
     ql_hop(&system->schur.hopping, job->members,
-           &(ql_hop_request){QL_EVEN, b, .add = b, .site = QL_INVERSE_ON_ADD, .sums = &after});
+           &(ql_hop_request){system->schur.parity, b, .add = b, .add_factor = ql_for_all(factor).of,
+                             .site = QL_INVERSE_ON_ADD, .sums = &after});
     QL_FOR_MEMBERS (m, job->members) {
         const double ratio = ql_sum_norm2(&before, m) > 0
                                  ? sqrt(ql_sum_norm2(&after, m) / ql_sum_norm2(&before, m))
@@ -92,14 +94,14 @@ static void normalise(ql_system *system, ql_krylov_job *job, const ql_batch *b)
     system->schur.normalised = true;
 }
 
-/* With a site term: S step_e = r_e - H A^-1 r_o, then step_o = A^-1 (r_o - H step_e). */
+/* S step_e = r_e - H A^-1 r_o, then step_o = A^-1 (r_o - H step_e). */
 static ql_status eliminate_odd_blocks(ql_system system, ql_method method, ql_krylov_job *job,
                                       const ql_parity_pair *step, const ql_parity_pair *r)
 {
     divide_by_site_term(&system, job->members, QL_ODD, &r->on[QL_ODD]);
     hop(&system, job->members, QL_EVEN, &r->on[QL_EVEN], -1, &r->on[QL_ODD], 1, &r->on[QL_EVEN]);
-    if (method == QL_METHOD_BICGSTAB)
-        normalise(&system, job, &r->on[QL_EVEN]);
+    if (method != QL_METHOD_CG)
+        normalise(&system, job, 1, &r->on[QL_EVEN]);
     QL_TRY(solve_parity(&system, method, job, QL_EVEN, step, r));
     ql_hop(&system.schur.hopping, job->members,
            &(ql_hop_request){QL_ODD, &step->on[QL_ODD], &step->on[QL_EVEN], -1, &r->on[QL_ODD],
@@ -123,15 +125,25 @@ static ql_status solve_each_parity(const ql_system *system, ql_method method, ql
     return QL_OK;
 }
 
+static ql_status solve_own_parity(ql_system system, ql_method method, ql_krylov_job *job,
+                                  const ql_parity_pair *step, const ql_parity_pair *r)
+{
+    const bool has_site_term = system.op->fermion.has_site_term;
+    if (method == QL_METHOD_MULTIGRID || (method == QL_METHOD_BICGSTAB && has_site_term))
+        normalise(&system, job, has_site_term ? 1 : 1 / system.op->diagonal,
+                  &r->on[system.schur.parity]);
+    return solve_parity(&system, method, job, system.schur.parity, step, r);
+}
+
 ql_status ql_system_correct(const ql_system *system, ql_method method, ql_krylov_job *job,
                             const ql_parity_pair *step, const ql_parity_pair *r)
 {
     QL_TRY(ql_operator_prepare_schur(system->op, ql_inner_link_precision(job->inner)));
     if (system->parities != QL_BOTH_PARITIES)
-        return solve_parity(system, method, job, system->schur.parity, step, r);
-    if (system->op->fermion.has_site_term)
+        return solve_own_parity(*system, method, job, step, r);
+    if (system->op->fermion.has_site_term || method == QL_METHOD_MULTIGRID)
         return eliminate_odd_blocks(*system, method, job, step, r);
-    if (fabs(system->op->diagonal) < SMALLEST_DIAGONAL)
+    if (fabs(system->op->diagonal) < QL_SMALLEST_DIAGONAL)
         return solve_each_parity(system, method, job, step, r);
     return eliminate_odd_sites(system, method, job, step, r);
 }

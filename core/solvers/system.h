@@ -2,7 +2,10 @@
 #ifndef QL_CORE_SYSTEM_H
 #define QL_CORE_SYSTEM_H
 
-#include "core/solvers/krylov.h"
+#include "core/solvers/bicgstab.h"
+
+/* Eliminating the odd sites divides by d, which below this loses too many digits. */
+#define QL_SMALLEST_DIAGONAL 1e-6
 
 /* Double-precision vectors on the parities of a system. */
 typedef struct {
@@ -14,6 +17,7 @@ typedef struct {
     ql_operator *op;
     unsigned parities;
     ql_schur schur;
+    ql_alternative *alternative; /* to BiCGStab, or NULL */
 } ql_system;
 
 ql_system ql_system_of(ql_operator *op, bool dagger, ql_sites sites);

@@ -151,6 +151,9 @@ QL_API ql_status ql_operator_create(ql_lattice *lattice, const char *action,
 QL_API void ql_operator_destroy(ql_operator *op);
 QL_API ql_status ql_operator_set_mass(ql_operator *op, double mass);
 
+/* The time spent so far on what solvers keep with the operator, such as multigrid's set-up. */
+QL_API double ql_operator_learning_seconds(const ql_operator *op);
+
 /* The shape of one double-precision vector on all sites, for the caller to adjust. */
 QL_API ql_field_shape ql_operator_field_shape(const ql_operator *op);
 
@@ -190,7 +193,7 @@ QL_API ql_status ql_operator_schur(ql_operator *op, bool dagger, ql_sites parity
 /* ---- Solvers ---- */
 
 typedef struct ql_solver ql_solver;
-typedef enum { QL_METHOD_AUTO, QL_METHOD_CG, QL_METHOD_BICGSTAB } ql_method;
+typedef enum { QL_METHOD_AUTO, QL_METHOD_CG, QL_METHOD_BICGSTAB, QL_METHOD_MULTIGRID } ql_method;
 
 /* The precision that iterations start in. A solver raises it when it stalls. */
 typedef enum {
@@ -211,6 +214,9 @@ typedef struct {
     /* Called after each iteration with the largest estimated relative residual. */
     void (*progress)(void *context, int iterations, double residual);
     void *progress_context;
+    int expected_sources; /* on this operator in all, if more than one call brings; helps
+                             QL_METHOD_AUTO */
+    int multigrid_levels; /* 2 or 3; 0 means as many as suit the lattice */
 } ql_solver_options;
 
 /* As a target, 0 switches a test off, and both must hold if both are set. */

@@ -61,6 +61,7 @@ void qudaCloverInvert(int host_precision, int solve_precision, double kappa, dou
     ql_operator *op = operator_for(session, layout, kappa, links, clover);
     ql_solver_options options = milc_solver_options(solve_precision, args);
     options.use_guess = false;
+    options.expected_sources = 12;
     ql_solver *solver = NULL;
     ql_field *b = NULL, *x = NULL;
     milc_check(ql_solver_create(op, &options, &solver));

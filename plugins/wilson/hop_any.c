@@ -18,6 +18,8 @@ QL_INLINE void hop(const ql_hop_arguments *a, ql_work work, ql_sums *sums, ql_li
                    int unused)
 {
     (void)unused;
+    if (!ql_is_wanted(a, work))
+        return;
     format.colours = a->colours;
     DECLARE_TOTAL;
     SITE_LOOP (t, QL_TRIPLES(a->colours))
@@ -33,6 +35,8 @@ QL_INLINE void hop(const ql_hop_arguments *a, ql_work work, ql_sums *sums, ql_li
 QL_INLINE void hop(const ql_hop_arguments *a, ql_work work, ql_sums *sums, ql_link_format format,
                    int stage)
 {
+    if (!ql_is_wanted(a, work))
+        return;
     format.colours = a->colours;
     DECLARE_TOTAL;
     if (stage == 0)

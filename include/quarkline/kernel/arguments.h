@@ -12,6 +12,9 @@ enum { QL_LANES = 8, QL_WARP = 32, QL_MAX_BATCH = 12, QL_MAX_SUMS = 3 };
 /* The room that three complex numbers of a vector take. */
 #define QL_TRIPLE_BYTES(precision) ((precision) == QL_HALF ? 16 : 48 >> (precision))
 
+/* What a full-scale 16-bit number reads as. */
+#define QL_WORD_RANGE (32766.0 * 65536.0)
+
 #define QL_TRIPLES(numbers) (((numbers) + 2) / 3)
 
 /* An index within one parity. Byte offsets are computed from it in 64 bits. */
@@ -76,7 +79,7 @@ typedef struct {
     double sign;
 } ql_site_factor;
 
-/* out = factor * hop(in) + add_factor * add, or out += that, where `site` may multiply either term.
+/* out = factor * hop(in) + add_factor * add, plus keep * out if it accumulates, where `site` may multiply either term.
  * Sums: |out|^2, then <dot, out> as re, im. */
 enum { QL_MAX_TERMS = 2 };
 typedef struct {
@@ -86,13 +89,16 @@ typedef struct {
     ql_site_factor site;
     ql_vectors out, in, add, dot;
     ql_vectors ghosts; /* indexed like `in`, which they continue from `first_ghost` on */
-    ql_vectors rooms;  /* on a GPU, for what one stage hands to the next */
+    ql_vectors rooms;  /* for what one stage hands to the next */
     ql_site first_ghost;
     double factor[QL_MAX_BATCH], add_factor[QL_MAX_BATCH];
     uint8_t
         legs[QL_MAX_BATCH]; /* a bit for each that counts, if the variant says that not all do */
-    int colours;
-    int parity;  /* of out */
+    const uint8_t *wanted; /* or NULL; a cell with none of these bits among its legs is left alone */
+double keep;
+unsigned members;
+int colours;
+int parity;  /* of out */
     bool stream; /* out is too large to stay in cache */
     bool dagger, accumulates, has_add, has_norm, has_dot, has_site, site_on_hop;
 } ql_hop_arguments;

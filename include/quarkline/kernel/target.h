@@ -33,6 +33,12 @@ typedef float ql_scalar;
     QL_UNROLL_ON_GPU for (int index = 0; (index) < ql_unknown(count); (index)++)
 /* NOLINTEND(bugprone-macro-parentheses) */
 
+/* The parts of a site's work: a CPU takes them in turn, and a GPU gives each a thread. */
+/* NOLINTBEGIN(bugprone-macro-parentheses): likewise */
+#define QL_FOR_PARTS(index, count, work) \
+    for (int index = QL_FIRST_PART(work); (index) < (count); (index) += QL_WIDTH > 1 ? 1 : (count))
+/* NOLINTEND(bugprone-macro-parentheses) */
+
 #if defined(__CUDACC__) || defined(QL_EMULATED_GPU)
 #include <quarkline/kernel/target_gpu.h>
 #else

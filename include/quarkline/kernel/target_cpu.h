@@ -50,6 +50,8 @@ typedef struct {
     bool leads; /* the first member, which fetches links for all */
 } ql_work;
 
+#define QL_FIRST_PART(work) 0
+
 /* Lane `lane` of a ql_real, to read or assign. */
 #define QL_LANE(vector, lane) (vector)[lane]
 
@@ -256,6 +258,12 @@ QL_INLINE void ql_store_real(ql_precision precision, char *at, int index, ql_rea
 #endif
     else
         ((ql_doubles *)at)[index] = __builtin_convertvector(value, ql_doubles);
+}
+
+/* One site's part of a single-precision number: its real part if `index` is even. */
+QL_INLINE float ql_load_lane(const char *at, unsigned lane, int index)
+{
+    return ((const float *)at)[(size_t)index * QL_LANES + lane];
 }
 
 /* For QL_DOUBLE and QL_SINGLE. */

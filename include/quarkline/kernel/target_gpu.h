@@ -47,6 +47,7 @@ typedef struct __attribute__((aligned(8))) {
     float re, im;
 } ql_float_pair;
 
+#define QL_FIRST_PART(work) (work).part
 #define QL_LANE(vector, lane) (vector)
 
 QL_INLINE ql_real ql_splat(double value)
@@ -161,6 +162,12 @@ QL_INLINE void ql_store_word(char *at, int index, ql_word value, bool stream)
 {
     (void)stream;
     ((ql_word *)at)[(size_t)index * QL_WARP] = value;
+}
+
+QL_INLINE float ql_load_lane(const char *at, unsigned lane, int index)
+{
+    (void)lane;
+    return ((const float *)at)[(size_t)(index / 2) * 2 * QL_WARP + index % 2];
 }
 
 QL_INLINE ql_complex ql_load_complex(ql_precision precision, const char *at, int index)

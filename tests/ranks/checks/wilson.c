@@ -52,16 +52,17 @@ static void check_operator(const subject *s, ql_precision precision, bool dagger
     ql_field_destroy(legs);
 }
 
-static void check_solve(const subject *s)
+static void check_solve(const subject *s, ql_method method)
 {
     const number *solution = random_numbers(wilson_length(s->twin));
     ql_field *b = field_of(s, QL_DOUBLE, 1, naive_wilson_apply(s->twin, false, solution)),
              *x = field_of(s, QL_DOUBLE, 1, solution);
     ql_solver *solver = NULL;
     ql_solve_result result;
-    OK(ql_solver_create(s->op, NULL, &solver));
+    OK(ql_solver_create(s->op, &(ql_solver_options){.method = method}, &solver));
     OK(ql_solve(solver, x, b, (ql_residual){1e-12, 0}, &result));
     BELOW(error_of(s, x, 0, solution), 1e-10);
+    CHECK(result.method == method && (method != QL_METHOD_MULTIGRID || result.iterations < 14));
     double found = 0;
     OK(ql_operator_log_determinant(s->op, QL_ODD, &found));
     BELOW(fabs(found / naive_log_determinant(s->twin, 1) - 1), 1e-13);
@@ -92,7 +93,7 @@ RANK_CHECK(wilson)
         ql_links_destroy(links);
         for (ql_precision precision = QL_DOUBLE; precision <= QL_HALF; precision++)
             check_operator(&s, precision, (i + precision) % 2);
-        check_solve(&s);
+        check_solve(&s, i % 2 ? QL_METHOD_BICGSTAB : QL_METHOD_MULTIGRID);
         ql_operator_destroy(s.op);
     }
     ql_lattice_destroy(lattice);
