@@ -17,6 +17,7 @@ typedef struct {
     ql_parity_pair r, trial;
     ql_method method;
     ql_inner_precision inner;
+    const ql_deflation *deflation;
     unsigned active;
     double scale[QL_MAX_BATCH], source_norm[QL_MAX_BATCH];
     ql_residual residual[QL_MAX_BATCH];
@@ -179,10 +180,14 @@ static unsigned plan(refinement *state, ql_krylov_job *job)
     return stuck;
 }
 
-/* After multigrid, BiCGStab. Then more precision first; when BiCGStab fails even in double, CG,
- * which cannot break down. */
+/* First do without deflation or multigrid, then take more precision; when BiCGStab fails even in
+ * double, CG, which cannot break down. */
 static bool escalate(refinement *state)
 {
+    const bool deflated = state->deflation && state->deflation->modes->count > 0;
+    state->deflation = NULL;
+    if (deflated)
+        return true;
     if (state->method == QL_METHOD_MULTIGRID) {
         state->method = QL_METHOD_BICGSTAB;
         return true;
@@ -279,6 +284,7 @@ static ql_status correct_until_done(refinement *state)
             return QL_OK;
         job.members = state->active;
         job.inner = state->inner;
+        job.deflation = state->deflation;
         QL_FOR_MEMBERS (m, state->active) {
             problem->result[m]->method = state->method;
             problem->result[m]->inner_precision = state->inner;
@@ -309,7 +315,8 @@ ql_status ql_refine(const ql_problem *problem)
     refinement state = {.problem = problem,
                         .system = problem->system,
                         .method = problem->options.method,
-                        .inner = problem->options.inner_precision};
+                        .inner = problem->options.inner_precision,
+                        .deflation = problem->deflation};
     ql_status status = QL_OK;
     QL_FOR_MEMBERS (p, problem->system.parities) {
         state.r.on[p] = ql_batch_allocate(&problem->x.on[p], QL_DOUBLE, problem->members, &status);

@@ -6,7 +6,8 @@
 
 typedef struct {
     ql_system system;
-    ql_solver_options options; /* with nothing left to a default */
+    ql_solver_options options;     /* with nothing left to a default */
+    const ql_deflation *deflation; /* optional */
     unsigned members;
     ql_parity_pair x, b;
     ql_residual target[QL_MAX_BATCH];

@@ -53,10 +53,19 @@ static ql_residual target_of(const shifted_solve *solve, int shift)
     return has_target(targets[shift]) ? targets[shift] : targets[0];
 }
 
-/* The shared pass follows only norms. It aims low, to leave room for rounding errors. */
+/* The shared pass follows only norms. It aims low only by the room that rounding errors need, so
+ * that a loose solve ends on the iteration where MILC's own does: its samples depend on that. */
 static double norm_to_reach(ql_residual target)
 {
-    return 0.7 * (target.l2 > 0 ? target.l2 : target.fermilab);
+    const double room = 2e-8;
+    return target.l2 > 0 ? fmax(0.7 * target.l2, target.l2 - room) : 0.7 * target.fermilab;
+}
+
+/* Under a loose target the larger shifts also go on, as MILC's do. That costs no hop. */
+static double norm_to_follow_to(const shifted_solve *solve, int shift)
+{
+    const double leading = norm_to_reach(target_of(solve, solve->driver));
+    return fmin(norm_to_reach(solve->shifts->targets[shift]), fmax(0.01 * leading, 1e-8));
 }
 
 static void describe_groups(const shifted_solve *solve, double norm, ql_shifted_systems *groups)
@@ -68,7 +77,7 @@ static void describe_groups(const shifted_solve *solve, double norm, ql_shifted_
         QL_FOR_MEMBERS (m, groups[g].members) {
             const int shift = g * QL_MAX_BATCH + m;
             groups[g].offset[m] = shifts->shifts[shift] - shifts->shifts[solve->driver];
-            groups[g].target[m] = norm * norm_to_reach(shifts->targets[shift]);
+            groups[g].target[m] = norm * norm_to_follow_to(solve, shift);
             if (groups[g].offset[m] < 0)
                 groups[g].members &= ~(1U << m);
         }

@@ -2,6 +2,7 @@
 
 #include "core/multigrid/level.h"
 #include "core/multigrid/multigrid.h"
+#include "core/solvers/learning.h"
 
 #include <limits.h>
 #include <math.h>
@@ -67,6 +68,8 @@ ql_status ql_solve_fields(const ql_solver *solver, ql_sites sites, ql_field *x, 
     ql_alternative alternative;
     for (int first = 0, size = 0; first < b->shape.count; first += size) {
         size = plan_batch(solver, b, first, &problem, &alternative);
+        QL_TRY(ql_learning_plan(solver, &problem, target, b->shape.count - first, &size,
+                                &problem.deflation));
         problem.members = ql_field_members(b, first, size);
         QL_FOR_MEMBERS (p, problem.system.parities) {
             problem.x.on[p] = ql_field_batch(x, p, first);
@@ -79,7 +82,9 @@ ql_status ql_solve_fields(const ql_solver *solver, ql_sites sites, ql_field *x, 
                 (ql_solve_result){.method = problem.options.method,
                                   .inner_precision = problem.options.inner_precision};
         }
-        QL_TRY(ql_refine(&problem));
+        const ql_status status = ql_refine(&problem);
+        ql_learning_review(&problem, problem.deflation, status);
+        QL_TRY(status);
         solver->op->sources_solved += solver->op->sources_solved < INT_MAX / 2 ? size : 0;
     }
     return QL_OK;

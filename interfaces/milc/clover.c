@@ -20,9 +20,9 @@ static ql_operator *operator_for(const milc_session *session, ql_host_layout lay
                                  const void *host_links, const void *clover)
 {
     if (!host_links || !clover)
-        milc_fail("the links or the clover term are NULL");
+        shim_fail("the links or the clover term are NULL");
     if (!isfinite(kappa) || kappa == 0)
-        milc_fail("kappa is %g; it must be finite and not 0", kappa);
+        shim_fail("kappa is %g; it must be finite and not 0", kappa);
     const bool changed =
         milc_contents_changed(session, layout, &cached.key, (const void *[]){host_links, clover});
     if (cached.op && !changed && kappa == cached.kappa)
@@ -31,18 +31,18 @@ static ql_operator *operator_for(const milc_session *session, ql_host_layout lay
     milc_at_finalize(forget_operator);
     ql_links *links = NULL;
     ql_field *blocks = NULL;
-    milc_check(ql_links_create(session->lattice, 3, &links));
-    milc_check(ql_links_import(links, host_links, layout));
-    milc_check(ql_field_create(session->lattice,
+    shim_check(ql_links_create(session->lattice, 3, &links));
+    shim_check(ql_links_import(links, host_links, layout));
+    shim_check(ql_field_create(session->lattice,
                                (ql_field_shape){2, 18, 1, QL_ALL_SITES, QL_DOUBLE}, &blocks));
-    milc_check(ql_field_import(blocks, 0, clover, layout));
+    shim_check(ql_field_import(blocks, 0, clover, layout));
     const ql_setting settings[] = {{"links", .links = links},
                                    {"boundary", .value = {0}},
                                    {"mass", .value = {-4}},
                                    {"blocks", .field = blocks},
                                    {"blocks-factor", .value = {1 / (2 * kappa)}},
                                    {0}};
-    milc_check(ql_operator_create(session->lattice, "clover", settings, &cached.op));
+    shim_check(ql_operator_create(session->lattice, "clover", settings, &cached.op));
     cached.kappa = kappa;
     ql_links_destroy(links);
     ql_field_destroy(blocks);
@@ -64,20 +64,20 @@ void qudaCloverInvert(int host_precision, int solve_precision, double kappa, dou
     options.expected_sources = 12;
     ql_solver *solver = NULL;
     ql_field *b = NULL, *x = NULL;
-    milc_check(ql_solver_create(op, &options, &solver));
-    milc_check(ql_field_create(session->lattice, ql_operator_field_shape(op), &b));
-    milc_check(ql_field_create(session->lattice, ql_operator_field_shape(op), &x));
-    milc_check(ql_field_import(b, 0, source, layout));
-    milc_check(ql_field_combine(b, QL_ALL_SITES, 1 / (2 * kappa), b, 0, NULL));
+    shim_check(ql_solver_create(op, &options, &solver));
+    shim_check(ql_field_create(session->lattice, ql_operator_field_shape(op), &b));
+    shim_check(ql_field_create(session->lattice, ql_operator_field_shape(op), &x));
+    shim_check(ql_field_import(b, 0, source, layout));
+    shim_check(ql_field_combine(b, QL_ALL_SITES, 1 / (2 * kappa), b, 0, NULL));
     /* The residual is now smaller than MILC's by the same factor as the source. */
     const double factor = fabs(2 * kappa);
     ql_solve_result result;
-    milc_check(
+    shim_check(
         ql_solve(solver, x, b, (ql_residual){tolerance, fermilab_tolerance / factor}, &result));
     result.residual.fermilab *= factor;
     milc_report_solve(session, "kappa", kappa, &result, residual, fermilab_residual);
     *iterations = result.iterations;
-    milc_check(ql_field_export(x, 0, solution, layout));
+    shim_check(ql_field_export(x, 0, solution, layout));
     ql_solver_destroy(solver);
     ql_field_destroy(b);
     ql_field_destroy(x);

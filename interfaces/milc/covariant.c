@@ -21,10 +21,10 @@ static const ql_links *load(const milc_session *session, int host_precision, con
     if (!input) {
         const ql_field_shape shape = {1, 3, 1, QL_ALL_SITES, QL_DOUBLE};
         milc_at_finalize(free_fields);
-        milc_check(ql_field_create(session->lattice, shape, &input));
-        milc_check(ql_field_create(session->lattice, shape, &output));
+        shim_check(ql_field_create(session->lattice, shape, &input));
+        shim_check(ql_field_create(session->lattice, shape, &output));
     }
-    milc_check(ql_field_import(input, 0, src, layout));
+    shim_check(ql_field_import(input, 0, src, layout));
     return directions ? milc_shift_links(session, layout, links, directions) : NULL;
 }
 
@@ -35,15 +35,15 @@ void qudaShift(int host_precision, int solve_precision, const void *links, const
     (void)reload;
     const milc_session *session = milc_enter(__func__);
     if (direction < 0 || direction > 3)
-        milc_fail("the direction is %d; it must be 0 to 3", direction);
+        shim_fail("the direction is %d; it must be 0 to 3", direction);
     if (sides < 1 || sides > 3)
-        milc_fail("the kind of shift is %d; it must be 1, 2 or 3", sides);
+        shim_fail("the kind of shift is %d; it must be 1, 2 or 3", sides);
     ql_leg_weights weights = {0};
     weights.forward[direction] = sides == 3 ? 0.5 : sides == 1;
     weights.backward[direction] = sides == 3 ? 0.5 : sides == 2;
     const ql_links *loaded = load(session, host_precision, links, 1U << direction, src);
-    milc_check(ql_covariant_shift(loaded, weights, output, input));
-    milc_check(ql_field_export(output, 0, dst, milc_layout(host_precision)));
+    shim_check(ql_covariant_shift(loaded, weights, output, input));
+    shim_check(ql_field_export(output, 0, dst, milc_layout(host_precision)));
 }
 
 void qudaSpinTaste(int host_precision, int solve_precision, const void *links, const void *src,
@@ -54,8 +54,8 @@ void qudaSpinTaste(int host_precision, int solve_precision, const void *links, c
     const ql_spin_taste gammas = {.spin = spin, .taste = taste};
     const ql_links *loaded =
         load(milc_enter(__func__), host_precision, links, gammas.spin ^ gammas.taste, src);
-    milc_check(ql_covariant_spin_taste(loaded, gammas, output, input));
-    milc_check(ql_field_export(output, 0, dst, milc_layout(host_precision)));
+    shim_check(ql_covariant_spin_taste(loaded, gammas, output, input));
+    shim_check(ql_field_export(output, 0, dst, milc_layout(host_precision)));
 }
 
 void qudaTwoLinkGaussianSmear(int host_precision, int solve_precision, void *links, void *vector,
@@ -65,15 +65,15 @@ void qudaTwoLinkGaussianSmear(int host_precision, int solve_precision, void *lin
     (void)solve_precision;
     const milc_session *session = milc_enter(__func__);
     if (args.laplaceDim != 3)
-        milc_fail("laplaceDim is %d; only 3 is provided", args.laplaceDim);
+        shim_fail("laplaceDim is %d; only 3 is provided", args.laplaceDim);
     const ql_gaussian_smearing smearing = {.width = args.width,
                                            .steps = args.n_steps,
                                            .two_link = true,
                                            .one_slice = args.t0 >= 0,
                                            .slice = args.t0};
     const ql_links *loaded = load(session, host_precision, links, SPACE, vector);
-    milc_check(ql_covariant_smear(loaded, smearing, input));
-    milc_check(ql_field_export(input, 0, vector, milc_layout(host_precision)));
+    shim_check(ql_covariant_smear(loaded, smearing, input));
+    shim_check(ql_field_export(input, 0, vector, milc_layout(host_precision)));
     if (args.delete_2link)
         qudaFreeTwoLink();
 }

@@ -30,10 +30,10 @@ void loadGaugeQuda(void *links, QudaGaugeParam *parameters)
 {
     milc_enter(__func__);
     if (!links || !parameters)
-        milc_fail("the links or their parameters are NULL");
+        shim_fail("the links or their parameters are NULL");
     const bool are_long = parameters->type == QUDA_ASQTAD_LONG_LINKS;
     if (are_long && (!loaded.fat || parameters->cpu_prec != loaded.precision))
-        milc_fail("long links must follow fat links of the same precision");
+        shim_fail("long links must follow fat links of the same precision");
     loaded.fat = are_long ? loaded.fat : links;
     loaded.long_links = are_long ? links : NULL;
     loaded.precision = parameters->cpu_prec;
@@ -51,7 +51,7 @@ static void report(const milc_session *session, const QudaEigParam *parameters,
                    const ql_eigen_result *result)
 {
     if (!result->converged && parameters->require_convergence)
-        milc_fail("not converged: the largest residual is %.3e after %ld applications of -D^2",
+        shim_fail("not converged: the largest residual is %.3e after %ld applications of -D^2",
                   result->residual, result->applications);
     if ((!result->converged || session->verbosity >= QUDA_SUMMARIZE) &&
         ql_ranks_own(session->ranks) == 0)
@@ -69,17 +69,17 @@ static void solve_parity(const milc_session *session, ql_operator *op,
     shape.sites = parity;
     shape.count = (total + stride - 1) / stride;
     const ql_eigen_options options = options_for(parameters, shape.count);
-    double *found = milc_allocate(shape.count, sizeof *found);
+    double *found = shim_allocate(shape.count, sizeof *found);
     ql_field *field = NULL;
     ql_eigen_result result;
-    milc_check(ql_field_create(session->lattice, shape, &field));
-    milc_check(ql_eigensolve(op, parity, &options, field, found, &result));
+    shim_check(ql_field_create(session->lattice, shape, &field));
+    shim_check(ql_eigensolve(op, parity, &options, field, found, &result));
     report(session, parameters, &result);
     const ql_host_layout layout = milc_layout(parameters->invert_param->cpu_prec);
     for (int i = 0, place = 0; i < shape.count; i++, place += stride) {
         if (!parameters->use_pc)
-            memset(vectors[place], 0, session->volume * 6 * milc_real_bytes(layout));
-        milc_check(ql_field_export(field, i, vectors[place], layout));
+            memset(vectors[place], 0, session->volume * 6 * shim_real_bytes(layout.precision));
+        shim_check(ql_field_export(field, i, vectors[place], layout));
         values[place] = found[i];
     }
     ql_field_destroy(field);
@@ -90,15 +90,15 @@ void eigensolveQuda(void **vectors, double _Complex *values, QudaEigParam *param
 {
     const milc_session *session = milc_enter(__func__);
     if (!vectors || !values || !parameters || !parameters->invert_param)
-        milc_fail("the vectors, the values or the parameters are NULL");
+        shim_fail("the vectors, the values or the parameters are NULL");
     const QudaInvertParam *about = parameters->invert_param;
     if (about->dslash_type == QUDA_LAPLACE_DSLASH)
-        milc_fail("only staggered operators are served, not the Laplacian");
+        shim_fail("only staggered operators are served, not the Laplacian");
     if (!loaded.fat)
-        milc_fail("no links have been given to loadGaugeQuda");
+        shim_fail("no links have been given to loadGaugeQuda");
     const int count = parameters->n_conv;
     if (count < 1)
-        milc_fail("%d eigenpairs are wanted; it must be at least one", count);
+        shim_fail("%d eigenpairs are wanted; it must be at least one", count);
     ql_operator *op =
         milc_operator(session, milc_layout(loaded.precision), loaded.fat,
                       about->dslash_type == QUDA_ASQTAD_DSLASH ? loaded.long_links : NULL);

@@ -18,7 +18,7 @@ void qudaGaugeFixingOVR(int host_precision, unsigned directions, int max_steps, 
     (void)reunitarise_every;
     const milc_session *session = milc_enter(__func__);
     if (directions != 3 && directions != 4)
-        milc_fail("%u directions to fix; there must be 3 (Coulomb) or 4 (Landau)", directions);
+        shim_fail("%u directions to fix; there must be 3 (Coulomb) or 4 (Landau)", directions);
     const bool speaks = ql_ranks_own(session->ranks) == 0;
     const bool verbose = speaks && session->verbosity >= QUDA_VERBOSE && print_every > 0;
     const ql_gauge_fixing how = {
@@ -31,9 +31,9 @@ void qudaGaugeFixingOVR(int host_precision, unsigned directions, int max_steps, 
     const milc_array host = milc_site_links(host_precision, site);
     ql_links *links = milc_import_links(session, host.data, host.layout);
     ql_gauge_fixing_result result;
-    milc_check(ql_gauge_fix(links, how, &result));
-    milc_check(ql_gauge_reunitarise(links));
-    milc_check(ql_links_export(links, host.data, host.layout));
+    shim_check(ql_gauge_fix(links, how, &result));
+    shim_check(ql_gauge_reunitarise(links));
+    shim_check(ql_links_export(links, host.data, host.layout));
     ql_links_destroy(links);
     if (speaks && (!result.converged || session->verbosity > QUDA_SILENT))
         printf("Quarkline: %s: %s after %d steps: functional %.8e, change %.3e, theta %.3e\n",

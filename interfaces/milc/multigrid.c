@@ -33,16 +33,16 @@ void qudaInvertMG(int host_precision, int solve_precision, double mass, QudaInve
     ql_field *fields[2] = {NULL, NULL};
     const void *const hosts[2] = {solution, source};
     for (int i = 0; i < 2; i++) {
-        milc_check(ql_field_create(session->lattice, ql_operator_field_shape(op), &fields[i]));
-        milc_check(ql_field_import(fields[i], 0, hosts[i], layout));
+        shim_check(ql_field_create(session->lattice, ql_operator_field_shape(op), &fields[i]));
+        shim_check(ql_field_import(fields[i], 0, hosts[i], layout));
     }
     ql_solver *solver = NULL;
     ql_solve_result result;
-    milc_check(ql_operator_set_mass(op, mass));
-    milc_check(ql_solver_create(op, &options, &solver));
-    milc_check(ql_solve(solver, fields[0], fields[1], (ql_residual){tolerance, fermilab_tolerance},
+    shim_check(ql_operator_set_mass(op, mass));
+    shim_check(ql_solver_create(op, &options, &solver));
+    shim_check(ql_solve(solver, fields[0], fields[1], (ql_residual){tolerance, fermilab_tolerance},
                         &result));
-    milc_check(ql_field_export(fields[0], 0, solution, layout));
+    shim_check(ql_field_export(fields[0], 0, solution, layout));
     milc_report_solve(session, "mass", mass, &result, residual, fermilab_residual);
     *iterations = result.iterations;
     ql_solver_destroy(solver);

@@ -17,12 +17,6 @@ typedef struct {
 /* Every entry point starts here. */
 const milc_session *milc_enter(const char *call);
 
-#define milc_fail shim_fail
-#define milc_check shim_check
-#define milc_allocate shim_allocate
-#define milc_real_bytes(layout) shim_real_bytes((layout).precision)
-#define milc_new_links(session) shim_new_links((session)->lattice)
-
 /* Not cleared, and for qudaFreePinned. */
 void *milc_host_array(size_t bytes);
 

@@ -39,7 +39,7 @@ static void find_keys(const milc_session *session, ql_host_layout layout, const 
                       unsigned directions, XXH128_hash_t keys[4])
 {
     enum { PIECES = 64 };
-    const size_t bytes = 18 * milc_real_bytes(layout);
+    const size_t bytes = 18 * shim_real_bytes(layout.precision);
     XXH128_hash_t parts[4][PIECES] = {0};
 #pragma omp parallel for schedule(static) num_threads(ql_lattice_threads(session->lattice))
     for (size_t piece = 0; piece < PIECES; piece++) {
@@ -59,23 +59,23 @@ const ql_links *milc_shift_links(const milc_session *session, ql_host_layout lay
                                  const void *host, unsigned directions)
 {
     if (!host)
-        milc_fail("the links are NULL");
+        shim_fail("the links are NULL");
     XXH128_hash_t keys[4];
     memcpy(keys, cached_keys, sizeof keys);
     find_keys(session, layout, host, directions, keys);
     bool changed = !cached || memcmp(keys, cached_keys, sizeof keys) != 0;
-    milc_check(ql_ranks_any(session->ranks, &changed));
+    shim_check(ql_ranks_any(session->ranks, &changed));
     if (!changed)
         return cached;
     milc_at_finalize(milc_forget_shift_links);
     /* MILC may have freed the links on some ranks only, and making them is collective. */
     bool missing = !cached;
-    milc_check(ql_ranks_any(session->ranks, &missing));
+    shim_check(ql_ranks_any(session->ranks, &missing));
     if (missing) {
         milc_forget_shift_links();
-        cached = milc_new_links(session);
+        cached = shim_new_links(session->lattice);
     }
-    milc_check(ql_links_import(cached, host, layout));
+    shim_check(ql_links_import(cached, host, layout));
     find_keys(session, layout, host, ~directions, keys);
     memcpy(cached_keys, keys, sizeof keys);
     return cached;
