@@ -5,7 +5,7 @@
 
 /* A coarse solve stops at this fall of its residual: the fine solver gains nothing from more. */
 static const double COARSE_FALL = 0.1;
-enum { COARSE_DIRECTIONS = 16, MOST_COARSE_STEPS = 64, COARSE_SMOOTHING = 2 };
+enum { COARSE_DIRECTIONS = QL_MOST_DIRECTIONS, MOST_COARSE_STEPS = 96, COARSE_SMOOTHING = 2 };
 
 struct ql_cycle {
     const ql_level *level;

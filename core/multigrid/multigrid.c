@@ -7,7 +7,7 @@
 #include <omp.h>
 #include <stdlib.h>
 
-enum { DIRECTIONS = 8, SMOOTHING_STEPS = 4 };
+enum { DIRECTIONS = 12, SMOOTHING_STEPS = 4 };
 
 typedef struct {
     ql_level *top;

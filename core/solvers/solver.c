@@ -33,7 +33,7 @@ ql_solver_options ql_solver_choose(const ql_solver *solver)
 static int batch_size(const ql_field *b, int left, ql_method method)
 {
     const bool multigrid = method == QL_METHOD_MULTIGRID;
-    const double work_vectors = multigrid ? 18 : 12, share_of_memory = 0.25;
+    const double work_vectors = multigrid ? 22 : 12, share_of_memory = 0.25;
     const ql_batch vector = ql_field_batch(b, QL_EVEN, 0);
     const double site_bytes = vector.triples * QL_TRIPLE_BYTES(QL_DOUBLE) / 2.0;
     const double fit = share_of_memory * b->lattice->memory_per_site / (work_vectors * site_bytes);
