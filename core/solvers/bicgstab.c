@@ -129,7 +129,7 @@ static void iterate(ql_krylov *krylov, bicgstab_state *state)
     }
 }
 
-ql_status ql_bicgstab_until(ql_krylov_job *job, ql_alternative *alternative)
+ql_status ql_bicgstab(ql_krylov_job *job, ql_alternative *alternative)
 {
     ql_krylov krylov;
     ql_status status = ql_krylov_begin(&krylov, job, false);

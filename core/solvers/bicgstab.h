@@ -12,6 +12,6 @@ typedef struct {
 } ql_alternative;
 
 /* `alternative` may be NULL. */
-ql_status ql_bicgstab_until(ql_krylov_job *job, ql_alternative *alternative);
+ql_status ql_bicgstab(ql_krylov_job *job, ql_alternative *alternative);
 
 #endif

@@ -27,7 +27,6 @@ typedef struct {
 } ql_krylov_job;
 
 ql_status ql_cg(ql_krylov_job *job);
-ql_status ql_bicgstab(ql_krylov_job *job);
 
 /* (shift + offset_i - H H) y_i = b, beside the job's own system, which has member 0 alone. A target
  * of 0 keeps a system going as long as the job's. The caller checks the true residuals. */

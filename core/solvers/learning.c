@@ -2,6 +2,7 @@
 #include "core/solvers/learning.h"
 
 #include <math.h>
+#include <omp.h>
 #include <stdlib.h>
 
 /* The modes kept on a parity, and those with a harvest beside them. */
@@ -15,7 +16,7 @@ static const double SHARE_OF_MEMORY = 0.1;
 static const double ALLOWANCE = 0.15;
 
 /* What harvesting adds to an iteration. */
-static const double HARVESTING = 0.08;
+static const double HARVESTING = 0.1;
 
 /* Solves shorter than this have little to gain. Before any has been seen only the diagonal tells:
  * a solve that may be the only one harvests if it is very light, since then it pays most. */
@@ -209,8 +210,10 @@ static ql_status absorb(ledger *book, ql_operator *op)
 static ql_status try_to(ql_status (*work)(ledger *, ql_operator *), ledger *book, ql_operator *op)
 {
     QL_TRY(ql_ranks_vote(op->lattice->ranks));
+    const double start = omp_get_wtime();
     if (ql_agree(op->lattice, work(book, op)) != QL_OK)
         give_up(book);
+    op->learning_seconds += omp_get_wtime() - start;
     return ql_wait(op->lattice);
 }
 
@@ -222,6 +225,12 @@ static ql_status make_room(ledger *book, ql_operator *op)
 static bool may_deflate(const ql_solver *solver)
 {
     return solver->options.method == QL_METHOD_AUTO && solver->op->fermion.anti_hermitian;
+}
+
+/* Modes that have yet to help could add the few iterations that make such a solve fail. */
+static bool is_near_limit(const account *own, int limit)
+{
+    return fabs(limit - own->plain) < 0.2 * own->plain && own->latest > 0.7 * own->plain;
 }
 
 ql_status ql_learning_plan(const ql_solver *solver, const ql_problem *problem, ql_residual target,
@@ -238,6 +247,9 @@ ql_status ql_learning_plan(const ql_solver *solver, const ql_problem *problem, q
     book->current = account_for(book, problem->system.schur.shift[0], target);
     book->links =
         ql_inner_link_precision(problem->options.inner_precision) == QL_HALF ? QL_HALF : QL_SINGLE;
+    if (is_near_limit(book->current, problem->options.max_iterations))
+        return QL_OK;
+    left = (int)fmax(left, solver->options.expected_sources - op->sources_solved);
     book->stopped |= capacity_for(op) < FEWEST_VECTORS;
     if (!book->stopped && book->current->plain >= FEWEST_ITERATIONS) {
         if (book->top == 0 && can_afford(book, 2 * survey_steps(book->current), left))

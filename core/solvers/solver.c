@@ -29,6 +29,16 @@ ql_solver_options ql_solver_choose(const ql_solver *solver)
     return options;
 }
 
+/* Whether every rank could allocate so much now. Others may be holding the device's memory. */
+static bool is_available(ql_lattice *lattice, size_t bytes)
+{
+    void *memory = NULL;
+    double failed = ql_memory_allocate(lattice, bytes, &memory) != QL_OK;
+    ql_memory_free(lattice, memory);
+    ql_ranks_reduce(lattice->ranks, &failed, 1, true);
+    return failed == 0;
+}
+
 /* Batches of equal size, whose work vectors leave most of the device's memory to the caller. */
 static int batch_size(const ql_field *b, int left, ql_method method)
 {
@@ -37,7 +47,10 @@ static int batch_size(const ql_field *b, int left, ql_method method)
     const ql_batch vector = ql_field_batch(b, QL_EVEN, 0);
     const double site_bytes = vector.triples * QL_TRIPLE_BYTES(QL_DOUBLE) / 2.0;
     const double fit = share_of_memory * b->lattice->memory_per_site / (work_vectors * site_bytes);
-    const int most = (int)fmax(1, fmin(fit, multigrid ? QL_MULTIGRID_BATCH : QL_MAX_BATCH));
+    int most = (int)fmax(1, fmin(fmin(fit, left), multigrid ? QL_MULTIGRID_BATCH : QL_MAX_BATCH));
+    while (most > 1 &&
+           !is_available(b->lattice, most * (size_t)work_vectors * ql_vector_bytes(&vector)))
+        most /= 2;
     const int batches = (left + most - 1) / most;
     return (left + batches - 1) / batches;
 }

@@ -49,7 +49,7 @@ static ql_status solve_parity(const ql_system *system, ql_method method, ql_kryl
     job->b = &b->on[parity];
     if (method == QL_METHOD_MULTIGRID)
         return ql_multigrid(system->op, job);
-    return method == QL_METHOD_CG ? ql_cg(job) : ql_bicgstab_until(job, system->alternative);
+    return method == QL_METHOD_CG ? ql_cg(job) : ql_bicgstab(job, system->alternative);
 }
 
 /* S step_e = d r_e - H r_o, then step_o = (r_o - H step_e) / d. M's residual is S's over d. */

@@ -44,7 +44,7 @@ static ql_eigen_options options_for(const QudaEigParam *parameters, int count)
 {
     const double least_tolerance = 1e-12;
     return (ql_eigen_options){.tolerance = fmax(parameters->tol, least_tolerance),
-                              .basis_size = (int)fmax(parameters->n_kr, 1.25 * count + 8)};
+                              .basis_size = (int)fmax(parameters->n_kr, 1.5 * count + 16)};
 }
 
 static void report(const milc_session *session, const QudaEigParam *parameters,
