@@ -22,7 +22,7 @@ const struct argp_option operator_options[] = {
      "For Wilson-type actions: the weight of each direction (1,1,1,1)", 1},
     {"representation", OPTION_REPRESENTATION, "NAME", 0,
      "fundamental, adjoint, symmetric or antisymmetric (fundamental)", 1},
-    {"phases", OPTION_PHASES, "milc|tifr", 0, "Staggered phases (milc)", 1},
+    {"phases", OPTION_PHASES, "milc|tifr|chroma", 0, "Staggered phases (milc)", 1},
     {"naik-epsilon", OPTION_NAIK_EPSILON, "E", 0, "For hisq (0)", 1},
     {"u0", OPTION_U0, "U", 0, "For asqtad: the tadpole factor (1)", 1},
     {"gamma-basis", OPTION_GAMMA_BASIS, "NAME", 0,

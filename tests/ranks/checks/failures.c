@@ -4,6 +4,7 @@
 #include <dlfcn.h>
 #include <math.h>
 #include <mpi.h>
+#include <quarkline/contract.h>
 #include <quarkline/gauge.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -56,7 +57,7 @@ typedef struct {
     ql_solve_result results[4];
 } job;
 
-enum { CALLS = 13 };
+enum { CALLS = 14 };
 
 static ql_status make_call(job *j, int call)
 {
@@ -91,15 +92,51 @@ static ql_status make_call(job *j, int call)
     case 11:
         return ql_solve_shifts(j->solver, QL_EVEN, 2, (double[]){40, 30}, j->shifted, j->b, targets,
                                j->results);
+    case 12:
+        return ql_contract_slices(j->x, j->b, &(ql_slice_contraction){.kind = QL_CONTRACT_INNER},
+                                  (double *)j->host);
     default:
         return ql_field_export(j->shifted, 3, j->host, (ql_host_layout){0});
+    }
+}
+
+/* A twisted clover operator in a real representation, solved by three levels of multigrid. */
+static ql_status make_wilson_call(job *j, int call)
+{
+    const ql_field_shape one = {4, 3, 1, QL_ALL_SITES, QL_DOUBLE};
+    switch (call) {
+    case 0:
+        return make_call(j, 0);
+    case 1:
+        return ql_links_create(j->lattice, 2, &j->links);
+    case 2:
+        return ql_operator_create(j->lattice, "clover",
+                                  (ql_setting[]){{"links", .links = j->links},
+                                                 {"mass", .value = {3}},
+                                                 {"csw", .value = {1}},
+                                                 {"twisted-mass", .value = {0.1}},
+                                                 {"representation", .text = "adjoint"},
+                                                 {0}},
+                                  &j->op);
+    case 3:
+        return ql_solver_create(
+            j->op, &(ql_solver_options){QL_METHOD_MULTIGRID, .multigrid_levels = 3}, &j->solver);
+    case 4:
+    case 5:
+        return ql_field_create(j->lattice, one, call == 4 ? &j->x : &j->b);
+    case 6:
+        return ql_field_import(j->b, 0, j->host, (ql_host_layout){0});
+    case 7:
+        return ql_solve(j->solver, j->x, j->b, (ql_residual){1e-9, 0}, &j->results[3]);
+    default:
+        return ql_field_export(j->x, 0, j->host, (ql_host_layout){0});
     }
 }
 
 static job begin_job(const world *w)
 {
     seed_random(w->rank);
-    return (job){.w = w, .host = random_numbers(3UL * volume_of(w->shape))};
+    return (job){.w = w, .host = random_numbers(12UL * volume_of(w->shape))};
 }
 
 static void end_job(job *j)
@@ -122,20 +159,20 @@ static void expect_shared_failure(ql_status status, const char *text)
 }
 
 /* A call that failed is made again, and the job must then end as if nothing had happened. */
-RANK_CHECK(allocations)
+static void fail_allocations(const world *w, ql_status (*make)(job *, int), int calls, long stride)
 {
     const number *expected = NULL;
     int failures = 0;
-    for (long n = 0, unused = 0; unused == 0; n++) {
+    for (long n = 0, unused = 0; unused == 0; n += stride) {
         job j = begin_job(w);
         allocations_until_failure = w->rank == 1 ? n : 0;
-        for (int call = 0; call < CALLS; call++) {
-            const ql_status status = make_call(&j, call);
+        for (int call = 0; call < calls; call++) {
+            const ql_status status = make(&j, call);
             if (status == QL_OK)
                 continue;
             expect_shared_failure(status, "on rank 1: ");
             failures++;
-            OK(make_call(&j, call));
+            OK(make(&j, call));
         }
         unused = allocations_until_failure;
         allocations_until_failure = 0;
@@ -145,7 +182,13 @@ RANK_CHECK(allocations)
               !memcmp(j.host, expected, 3UL * volume_of(w->shape) * sizeof(number)));
         end_job(&j);
     }
-    CHECK(failures > 100);
+    CHECK(failures * stride > 100);
+}
+
+RANK_CHECK(allocations)
+{
+    fail_allocations(w, make_call, CALLS, 1);
+    fail_allocations(w, make_wilson_call, 9, 7);
 }
 
 RANK_CHECK(launches)
