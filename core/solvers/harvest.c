@@ -6,9 +6,15 @@
 
 enum { OPEN_WINDOWS = 3 };
 
-ql_harvest ql_harvest_begin(ql_basis *basis, int most)
+/* Shorter windows would let too much of the high modes through. */
+int ql_harvest_spacing(double share)
 {
-    return (ql_harvest){basis, basis->count, most / 2 * 2, QL_HARVEST_SPACING, 0};
+    return (int)fmin(fmax(M_PI_2 / sqrt(share), 16), 4096);
+}
+
+ql_harvest ql_harvest_begin(ql_basis *basis, int most, int spacing)
+{
+    return (ql_harvest){basis, basis->count, most / 2 * 2, spacing, 0, false};
 }
 
 static int window_count(const ql_harvest *harvest)
@@ -65,9 +71,9 @@ static double spline(int step, int spacing)
 
 void ql_harvest_step(ql_harvest *harvest, double alpha, const ql_batch *p)
 {
-    if (harvest->basis && harvest->steps % harvest->spacing == 0)
+    if (!harvest->ended && harvest->steps % harvest->spacing == 0)
         open_window(harvest);
-    if (!harvest->basis)
+    if (harvest->ended)
         return;
     const int count = window_count(harvest), open = count < OPEN_WINDOWS ? count : OPEN_WINDOWS;
     const ql_batch windows = ql_basis_view(harvest->basis, harvest->basis->count - open);
@@ -84,15 +90,23 @@ void ql_harvest_step(ql_harvest *harvest, double alpha, const ql_batch *p)
 
 void ql_harvest_end(ql_harvest *harvest)
 {
-    if (harvest->basis)
+    if (!harvest->ended)
         ql_basis_resize(harvest->basis,
                         harvest->first + (int)fmax(window_count(harvest) - OPEN_WINDOWS, 0));
-    harvest->basis = NULL;
+    harvest->ended = true;
 }
 
-int ql_harvest_yield(double steps, int most)
+void ql_harvest_coarsen(ql_harvest *harvest, int spacing)
 {
-    double windows = steps / QL_HARVEST_SPACING;
+    while (1.3 * harvest->spacing < spacing && window_count(harvest) > 1) {
+        merge_windows(harvest);
+        ql_basis_resize(harvest->basis, harvest->basis->count - 1); /* it lacks its last part */
+    }
+}
+
+int ql_harvest_yield(double steps, int most, int spacing)
+{
+    double windows = steps / spacing;
     while (windows > most)
         windows /= 2;
     return (int)fmax(ceil(windows) - OPEN_WINDOWS, 0);

@@ -12,11 +12,13 @@ typedef struct {
     ql_basis *basis;
     int first, most;
     int spacing, steps;
+    bool ended;
 } ql_harvest;
 
-enum { QL_HARVEST_SPACING = 16 };
+/* The spacing at which windows hold the eigenvalues up to this share of the top one. */
+int ql_harvest_spacing(double share);
 
-ql_harvest ql_harvest_begin(ql_basis *basis, int most);
+ql_harvest ql_harvest_begin(ql_basis *basis, int most, int spacing);
 
 /* Adds the step alpha p of member 0. Collective. Running out of memory only ends the harvest. */
 void ql_harvest_step(ql_harvest *harvest, double alpha, const ql_batch *p);
@@ -24,7 +26,10 @@ void ql_harvest_step(ql_harvest *harvest, double alpha, const ql_batch *p);
 /* Drops the windows that are still open. */
 void ql_harvest_end(ql_harvest *harvest);
 
+/* After the end: merges windows until their spacing is near this. */
+void ql_harvest_coarsen(ql_harvest *harvest, int spacing);
+
 /* How many windows so many steps leave. */
-int ql_harvest_yield(double steps, int most);
+int ql_harvest_yield(double steps, int most, int spacing);
 
 #endif

@@ -201,7 +201,7 @@ static ql_status run_round(lanczos *state, bool *complete)
     state->room = job->basis->count - job->found - 1;
     state->steps = 0;
     ql_square_extend(job->square, job->basis, job->found);
-    for (long restarts = 0;;) {
+    for (int restarts = 0;;) {
         QL_TRY(advance(state, needed));
         const int converged = count_converged(state, checking ? job->wanted : needed);
         if (checking && (*complete = nothing_was_missed(state)))
@@ -214,7 +214,7 @@ static ql_status run_round(lanczos *state, bool *complete)
         if (state->steps < state->room && !spans_everything(state))
             continue;
         /* The survey may have put the cut too low for the last of them to stand out. */
-        const long taken = state->room + restarts++ * (state->room - needed) / 2;
+        const double taken = state->room + 0.5 * restarts++ * (state->room - needed);
         if (state->filter.degree > 1 && ritz_value(state, needed - 1) < 1.2 &&
             (taken > 1.5 * needed + 16 || spans_everything(state))) {
             lock(state, converged);

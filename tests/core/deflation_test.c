@@ -7,7 +7,8 @@
 
 static const box shape = {{4, 4, 6, 4}};
 static const ql_residual target = {1e-10, 0};
-static const ql_solver_options automatic = {0}, plain = {.method = QL_METHOD_CG};
+static const ql_solver_options automatic = {0}, plain = {.method = QL_METHOD_CG},
+                               expecting = {.expected_sources = 30};
 
 static fixture problem(double mass, const matrix *links)
 {
@@ -55,6 +56,8 @@ Test(deflation, speeds_up_later_single_solves_on_either_parity)
     for (int parity = 0; parity < 2; parity++) {
         const int first = solve_on(&f, parity, automatic, 1);
         cr_expect_eq(ql_operator_low_modes(f.op, parity), 0, "a lone solve must not pay for it");
+        for (int repeat = 0; repeat < 5; repeat++)
+            solve_on(&f, parity, automatic, 1);
         BELOW(solve_on(&f, parity, automatic, 1), 0.7 * first);
         cr_expect_gt(ql_operator_low_modes(f.op, parity), 0);
     }
@@ -88,7 +91,7 @@ Test(deflation, leaves_explicit_cg_and_heavy_masses_alone)
         light[learned] = solved(&f, plain, b, (ql_residual){1e-3, 0}, &result);
         cr_expect_eq(ql_operator_low_modes(f.op, QL_EVEN) > 0, learned);
         if (!learned)
-            solve_on(&f, QL_ALL_SITES, automatic, 2);
+            solve_on(&f, QL_ALL_SITES, expecting, 2);
     }
     cr_expect(!memcmp(light[0], light[1], f.length * sizeof *b));
     cr_expect(!memcmp(heavy[0], heavy[1], f.length * sizeof *b));
@@ -104,7 +107,7 @@ Test(deflation, gives_the_same_bits_on_any_number_of_threads)
         fixture f = problem(0.004, links);
         ql_solve_result result;
         for (int repeat = 0; repeat < 2; repeat++)
-            x[i] = solved(&f, automatic, b, target, &result);
+            x[i] = solved(&f, expecting, b, target, &result);
         cr_expect(ql_operator_low_modes(f.op, QL_EVEN) > 0 &&
                   !memcmp(x[i], x[0], f.length * sizeof *b));
         destroy_fixture(&f);

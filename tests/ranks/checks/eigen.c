@@ -43,7 +43,7 @@ static int solve(const naive_operator *naive, ql_lattice *lattice, ql_operator *
     OK(ql_field_create(lattice, ql_operator_field_shape(op), &x));
     OK(ql_field_create(lattice, ql_operator_field_shape(op), &b));
     OK(ql_field_import(b, 0, host, (ql_host_layout){0}));
-    OK(ql_solver_create(op, NULL, &solver));
+    OK(ql_solver_create(op, &(ql_solver_options){.expected_sources = 30}, &solver));
     OK(ql_solve(solver, x, b, (ql_residual){1e-11, 0}, &result));
     OK(ql_field_export(x, 0, host, (ql_host_layout){0}));
     box own;
