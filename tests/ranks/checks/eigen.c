@@ -76,6 +76,9 @@ static void check_learning(const world *w, bool short_of_memory)
     OK(ql_operator_create(lattice, "staggered",
                           (ql_setting[]){{"links", .links = links}, {"mass", .value = {0.01}}, {0}},
                           &op));
+    ql_solver *packs_links = NULL;
+    OK(ql_solver_create(op, NULL, &packs_links));
+    ql_solver_destroy(packs_links);
     if (short_of_memory && w->rank == 1)
         lattice->device->memory_bytes = 40000;
     const int first = solve(&naive, lattice, op);
