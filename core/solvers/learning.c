@@ -11,10 +11,6 @@ enum { MOST_HARVESTED = 80 };
 enum { MOST_VECTORS = MOST_MODES + 32 };
 enum { FEWEST_VECTORS = 64 };
 
-/* Windows gain nothing until there are more of them than there are modes in their band, and then
- * much at once. So the first ones are long enough to hold only a few modes. Once those are
- * deflated, the shortest windows add the next ones, for less and less gain. */
-enum { FIRST_BAND = 30, FIRST_MODES = 42 };
 static const double SHARE_OF_MEMORY = 0.1;
 
 /* Learning may spend what it has saved, and this share of what plain CG would have cost. */
@@ -40,11 +36,11 @@ typedef struct {
     ql_low_modes modes;
     ql_harvest harvest;
     ql_deflation deflation;
-    ql_precision links;        /* under which the latest solve iterated, or else single */
-    double top;                /* A's largest eigenvalue, once a survey has been made */
-    double first_reach, reach; /* the eigenvalues up to which the first modes deflate, and all */
-    int lessons;               /* harvests absorbed since the first modes were complete */
-    bool stopped;              /* no more are wanted */
+    ql_precision links; /* under which the latest solve iterated, or else single */
+    double top, reach; /* from a survey: A's largest eigenvalue, and how high modes could deflate */
+    double harvested;  /* the steps behind the modes */
+    int lessons;       /* harvests absorbed since those were enough */
+    bool stopped;      /* no more are wanted */
     double credit;
     account accounts[ACCOUNTS], *current;
     int accounts_opened;
@@ -124,15 +120,17 @@ static int waiting(const ledger *book)
     return book->modes.basis.count - book->modes.count;
 }
 
-static bool has_first_modes(const ledger *book)
+/* It takes so many steps to tell the modes apart. Harvests gain little until they add up to that,
+ * then much at once, and after it less and less. */
+static double steps_still_needed(const ledger *book, const ql_operator *op)
 {
-    return book->modes.count >= FIRST_MODES - 4;
+    return 1.1 * most_modes(op) * sqrt(book->top / book->reach) - book->harvested;
 }
 
+/* Windows must not hold more modes than can be kept. */
 static int spacing_of(const ledger *book)
 {
-    return ql_harvest_spacing(
-        book->top == 0 || has_first_modes(book) ? 1 : book->first_reach / book->top);
+    return ql_harvest_spacing(book->top == 0 ? 1 : 1.7 * book->reach / book->top);
 }
 
 static double digits_of(const account *own)
@@ -157,7 +155,6 @@ static ql_status survey(ledger *book, ql_operator *op)
     QL_TRY(status);
     book->credit -= (double)square.applications;
     book->top = spectrum.top;
-    book->first_reach = fmax(ql_spectrum_at(&spectrum, FIRST_BAND), 1e-9 * spectrum.top);
     book->reach = fmax(ql_spectrum_at(&spectrum, 0.75 * most_modes(op)), 1e-9 * spectrum.top);
     if (waiting(book))
         ql_harvest_coarsen(&book->harvest, spacing_of(book));
@@ -171,26 +168,24 @@ static bool can_afford(const ledger *book, double cost, int left)
            book->credit + left * (ALLOWANCE * own->plain + fmax(own->plain - own->latest, 0));
 }
 
-/* For a harvest of so many vectors, which has `other_costs` beside its absorption. After a lone
- * solve, as many more are expected as there were before it. */
-static bool lesson_pays(const ledger *book, const ql_operator *op, int left, int vectors,
-                        double other_costs)
+/* For a harvest of so many steps and vectors, which has `other_costs` beside its absorption, and
+ * for as many like it as are still needed. After a lone solve, as many more solves are expected as
+ * there were before it. */
+static bool lesson_pays(const ledger *book, const ql_operator *op, int left, double steps,
+                        int vectors, double other_costs)
 {
     const account *own = book->current;
-    const bool later = has_first_modes(book);
-    if (vectors == 0)
-        return false;
-    const double lowest = own->shift + (later ? book->reach : book->first_reach);
+    const double needed = steps_still_needed(book, op), lessons = fmax(needed / steps, 1);
     const double best =
-        digits_of(own) * ((later ? 1.3 : 1) * ql_iterations_a_digit(book->top, lowest) +
-                          ql_projection_cost(later ? most_modes(op) : FIRST_MODES));
-    const double lessons = later ? 1 : fmax(1, (double)(FIRST_MODES - book->modes.count) / vectors);
-    const double gain =
-        (own->latest - best) * (later ? 0.3 / sqrt(book->lessons + 1) : 1 / lessons);
-    const double cost = other_costs + ql_absorption_cost(op, book->modes.count, vectors, later);
-    const double gaining = (left > 1 ? left : own->solves) - (lessons - 1);
-    return gain > 0 && gain * gaining > cost &&
-           can_afford(book, cost - gain * fmax(left - (lessons - 1), 0) / 3, left);
+        digits_of(own) * (1.1 * ql_iterations_a_digit(book->top, own->shift + book->reach) +
+                          ql_projection_cost(most_modes(op)));
+    const double gain = (own->latest - best) * (needed > 0 ? 1 : 0.3 / sqrt(book->lessons + 1));
+    const int half_way = (int)fmin(book->modes.count + (lessons - 1) * vectors / 2, most_modes(op));
+    const double each = other_costs + ql_absorption_cost(op, half_way, vectors, needed <= 0);
+    const double expected = (left > 1 ? left : own->solves) - (lessons - 1);
+    const double committed = each * fmin(lessons, left) - gain * fmax(left - (lessons - 1), 0) / 2;
+    return vectors > 0 && gain > 0 && gain * expected > each * lessons &&
+           can_afford(book, committed, left);
 }
 
 static bool should_harvest(const ledger *book, const ql_operator *op, int left)
@@ -206,16 +201,16 @@ static bool should_harvest(const ledger *book, const ql_operator *op, int left)
                                         : op->lattice->device->kind == QL_DEVICE_CPU ? 0.15
                                                                                      : 1.5);
     return own->plain >= FEWEST_ITERATIONS && book->top > 0 &&
-           lesson_pays(book, op, left > 2 ? left - 1 : 1,
+           lesson_pays(book, op, left > 2 ? left - 1 : 1, own->latest,
                        ql_harvest_yield(own->latest, room_for_harvest(book, op), spacing_of(book)),
                        slower * own->latest);
 }
 
 static ql_status absorb(ledger *book, ql_operator *op)
 {
-    const bool filters = has_first_modes(book);
+    const bool filters = steps_still_needed(book, op) <= 0;
     book->credit -= ql_absorption_cost(op, book->modes.count, waiting(book), filters);
-
+    book->harvested += book->harvest.steps;
     book->lessons += filters;
     book->modes.top = book->top;
     return ql_low_modes_absorb(&book->modes, (ql_absorption){op, book->deflation.parity,
@@ -270,7 +265,8 @@ ql_status ql_learning_plan(const ql_solver *solver, const ql_problem *problem, q
     if (!book->stopped && book->current->plain >= FEWEST_ITERATIONS) {
         if (book->top == 0 && can_afford(book, 2 * survey_steps(book->current), left))
             QL_TRY(try_to(survey, book, op));
-        if (book->top > 0 && waiting(book) && lesson_pays(book, op, left, waiting(book), 0))
+        if (book->top > 0 && waiting(book) &&
+            lesson_pays(book, op, left, book->harvest.steps, waiting(book), 0))
             QL_TRY(try_to(absorb, book, op));
     }
     const bool learns = should_harvest(book, op, left);
