@@ -29,6 +29,7 @@ struct ql_lattice {
 bool borrows_device;
     void *tables[QL_TABLE_COUNT][2];
     ql_spare *spares;
+    int unused_harvests; /* by lone solves, since a solve last repeated one on the same operator */
 };
 
 /* A smaller lattice on the same device and ranks, of which each rank has `own` extents. Destroy it

@@ -24,6 +24,9 @@ static const double HARVESTING = 0.1;
 enum { FEWEST_ITERATIONS = 200, ACCOUNTS = 8 };
 static const double LIGHT_DIAGONAL = 0.2, VERY_LIGHT_DIAGONAL = 0.05;
 
+/* Links that change after every solve, as in molecular dynamics, stop paying after so many. */
+enum { UNUSED_HARVESTS = 2 };
+
 /* Solves of one mass and target. */
 typedef struct {
     double shift;
@@ -193,6 +196,8 @@ static bool should_harvest(const ledger *book, const ql_operator *op, int left)
     const account *own = book->current;
     if (book->stopped || waiting(book))
         return false;
+    if (own->solves == 0 && left == 1 && op->lattice->unused_harvests >= UNUSED_HARVESTS)
+        return false;
     if (own->solves == 0)
         return book->top == 0 &&
                sqrt(own->shift) < (left > 1 ? LIGHT_DIAGONAL : VERY_LIGHT_DIAGONAL);
@@ -270,6 +275,10 @@ ql_status ql_learning_plan(const ql_solver *solver, const ql_problem *problem, q
             QL_TRY(try_to(absorb, book, op));
     }
     const bool learns = should_harvest(book, op, left);
+    if (book->current->plain >= FEWEST_ITERATIONS)
+        op->lattice->unused_harvests = 0;
+    else if (learns && left == 1)
+        op->lattice->unused_harvests++;
     if (learns && book->modes.basis.capacity == 0)
         QL_TRY(try_to(make_room, book, op));
     *out = &book->deflation;

@@ -1,4 +1,5 @@
 /* Solves that learn low modes. Every residual is recomputed with the naive operator. */
+#include "core/lattice.h"
 #include "tests/support/fixture.h"
 
 #include <math.h>
@@ -164,5 +165,23 @@ Test(deflation, converges_whatever_it_is_given)
            f.length * sizeof *junk);
     OK(ql_operator_set_low_modes(f.op, QL_EVEN, make_field(&f, QL_EVEN, QL_DOUBLE, COUNT, junk)));
     BELOW(solve_on(&f, QL_ALL_SITES, automatic, 1), 1.2 * result.iterations);
+    destroy_fixture(&f);
+}
+
+Test(deflation, stops_harvesting_on_links_that_keep_changing)
+{
+    fixture f = problem(0.004, NULL);
+    ql_links *links = make_links(f.lattice, f.thin_links);
+    for (int step = 1; step <= 3; step++) {
+        ql_operator_destroy(f.op);
+        OK(ql_operator_create(
+            f.lattice, "staggered",
+            (ql_setting[]){{"links", .links = links}, {"mass", .value = {0.004}}, {0}}, &f.op));
+        solve_on(&f, QL_EVEN, automatic, 1);
+        cr_expect_eq(f.lattice->unused_harvests, step < 2 ? step : 2);
+    }
+    solve_on(&f, QL_EVEN, automatic, 1);
+    cr_expect_eq(f.lattice->unused_harvests, 0);
+    ql_links_destroy(links);
     destroy_fixture(&f);
 }
