@@ -57,7 +57,8 @@ bool ql_multigrid_as_alternative(const ql_operator *op, ql_alternative *out)
     if (!op->fermion.hop_stages || !can_divide(op) ||
         (levels && levels->has_stalled && levels->diagonal == op->diagonal))
         return false;
-    *out = (ql_alternative){.set_up = levels && levels->top ? 85 : 650, .per_digit = 9};
+    *out = (ql_alternative){QL_METHOD_MULTIGRID, .set_up = levels && levels->top ? 85 : 650,
+                            .per_digit = 9};
     return ql_choose_blocking(op->lattice, QL_AGGREGATE_SIDE).smallest >= SMALLEST_AGGREGATE &&
            2.0 * BYTES_A_NUMBER * op->fermion.spins * op->colours < op->lattice->memory_per_site;
 }

@@ -100,8 +100,8 @@ static void weigh_alternative(ql_krylov *krylov, bicgstab_state *state)
     const double saved =
         to_go - other->per_digit * left +
         other->other_sources * (state->iteration + to_go - other->per_digit * digits);
-    other->pays =
-        saved > other->set_up && (other->other_sources > 0 || state->iteration >= 4 * EARLY);
+    other->pays = saved > other->set_up &&
+                  (other->other_sources > 0 || other->set_up == 0 || state->iteration >= 4 * EARLY);
     if (other->pays)
         krylov->active = 0;
 }

@@ -3,9 +3,10 @@
 
 #include "core/solvers/krylov.h"
 
-/* Another method, which has to be set up before it is any faster. Costs are in iterations of
+/* Another method, which may have to be set up before it is any faster. Costs are in iterations of
  * BiCGStab. */
 typedef struct {
+    ql_method method;
     double set_up, per_digit;
     double other_sources; /* that are expected after this one */
     bool pays;            /* BiCGStab has converged too slowly, and stopped */

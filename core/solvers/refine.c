@@ -204,9 +204,35 @@ static bool escalate(refinement *state)
     return true;
 }
 
-/* For a trial that is worse than x, the best point on the line through them. */
-static ql_status search_line(refinement *state, unsigned members)
+/* Takes x + length trial for x where that is no worse, and leaves the other members in `*members`.
+ */
+static ql_status try_correction(refinement *state, unsigned *members, const double complex *length)
 {
+    const ql_problem *problem = state->problem;
+    ql_residual residual[QL_MAX_BATCH];
+    combine(state, *members, &state->trial, NULL, &problem->x, length, &state->trial);
+    QL_TRY(recompute_residual(state, *members, &state->trial, residual));
+    unsigned better = 0;
+    QL_FOR_MEMBERS (m, *members) {
+        /* Work on distant sites leaves the norm where it was, give or take rounding. */
+        const double allowed = goal_of(state, m) == MEETING_L2 ? state->residual[m].l2
+                                                               : 2 * state->residual[m].l2 + 1e-14;
+        if (residual[m].l2 <= allowed) {
+            better |= 1U << m;
+            state->residual[m] = residual[m];
+        }
+    }
+    QL_FOR_MEMBERS (p, problem->system.parities)
+        ql_batch_copy(&problem->x.on[p], better, &state->trial.on[p]);
+    *members &= ~better;
+    return QL_OK;
+}
+
+/* For a trial that is worse than x, the best point on the line through them. Rounding can spoil
+ * that too, where the trial is huge. */
+static ql_status search_line(refinement *state, unsigned *worse)
+{
+    const unsigned members = *worse;
     const ql_problem *problem = state->problem;
     ql_status status = QL_OK;
     ql_parity_pair product = {0};
@@ -220,13 +246,9 @@ static ql_status search_line(refinement *state, unsigned members)
     if (status == QL_OK) {
         const ql_member_sums sums = reduce_named(state, "dot", members, &product, &state->r);
         double complex length[QL_MAX_BATCH];
-        QL_FOR_MEMBERS (m, members) {
+        QL_FOR_MEMBERS (m, members)
             length[m] = ql_sum_product(&sums, m) / ql_sum_norm2(&sums, m);
-            if (!isfinite(cabs(length[m])))
-                members &= ~(1U << m);
-        }
-        combine(state, members, &problem->x, NULL, &problem->x, length, &state->trial);
-        status = recompute_residual(state, members, &problem->x, state->residual);
+        status = try_correction(state, worse, length);
     }
     ql_batch_free(&product.on[0]);
     ql_batch_free(&product.on[1]);
@@ -236,33 +258,23 @@ static ql_status search_line(refinement *state, unsigned members)
 /* `trial` holds a correction. x never gets worse, whatever the method made of it. */
 static ql_status take_step(refinement *state)
 {
-    const ql_problem *problem = state->problem;
-    ql_residual residual[QL_MAX_BATCH];
-    combine(state, state->active, &state->trial, NULL, &problem->x, NULL, &state->trial);
-    QL_TRY(recompute_residual(state, state->active, &state->trial, residual));
-    unsigned better = 0;
-    QL_FOR_MEMBERS (m, state->active) {
-        /* Work on distant sites leaves the norm where it was, give or take rounding. */
-        const double allowed = goal_of(state, m) == MEETING_L2 ? state->residual[m].l2
-                                                               : 2 * state->residual[m].l2 + 1e-14;
-        if (residual[m].l2 <= allowed) {
-            better |= 1U << m;
-            state->residual[m] = residual[m];
-        }
-    }
-    QL_FOR_MEMBERS (p, problem->system.parities)
-        ql_batch_copy(&problem->x.on[p], better, &state->trial.on[p]);
-    return better == state->active ? QL_OK : search_line(state, state->active & ~better);
+    unsigned worse = state->active;
+    QL_TRY(try_correction(state, &worse, NULL));
+    if (!worse)
+        return QL_OK;
+    QL_TRY(search_line(state, &worse));
+    return recompute_residual(state, worse, &state->problem->x, state->residual);
 }
 
-/* The alternative is multigrid, and it gets one chance. */
+/* An alternative gets one chance. */
 static void follow_alternative(refinement *state)
 {
     if (!state->system.alternative || !state->system.alternative->pays)
         return;
+    state->method = state->system.alternative->method;
     state->system.alternative = NULL;
-    state->method = QL_METHOD_MULTIGRID;
-    state->inner = QL_INNER_SINGLE;
+    if (state->method == QL_METHOD_MULTIGRID)
+        state->inner = QL_INNER_SINGLE;
     QL_FOR_MEMBERS (m, state->active)
         state->left_before[m][MEETING_L2] = state->left_before[m][MEETING_FERMILAB] = INFINITY;
 }

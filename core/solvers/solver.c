@@ -55,21 +55,43 @@ static int batch_size(const ql_field *b, int left, ql_method method)
     return (left + batches - 1) / batches;
 }
 
-/* The automatic method tries BiCGStab on one source, which gives way if multigrid would pay for
- * itself over the sources to come. With no word of those, as many are expected as have been. */
-static int plan_batch(const ql_solver *solver, const ql_field *b, int first, ql_problem *problem,
-                      ql_alternative *alternative)
+static double cost_of(ql_alternative method, double sources, ql_residual target)
+{
+    return method.set_up - sources * method.per_digit * log10(fmax(target.l2, target.fermilab));
+}
+
+/* A twisted mass bounds the condition of S S^+, whatever the mass, and so bounds CG's iterations.
+ * With no word of the sources to come, as many are expected as there have been. */
+static bool find_alternative(const ql_solver *solver, int left, ql_residual target,
+                             ql_alternative *out)
 {
     const ql_operator *op = solver->op;
+    const double sources = fmax(fmax(left, solver->options.expected_sources - op->sources_solved),
+                                op->sources_solved + 1);
+    const ql_alternative cg = {QL_METHOD_CG, .per_digit = 2 / fabs(op->fermion.twist)};
+    const bool has_multigrid =
+        solver->options.inner_precision != QL_INNER_DOUBLE && ql_multigrid_as_alternative(op, out);
+    const bool twisted = op->fermion.twist != 0;
+    if (twisted &&
+        (!has_multigrid || cost_of(cg, sources, target) < cost_of(*out, sources, target)))
+        *out = cg;
+    out->other_sources = sources - 1;
+    return has_multigrid || twisted;
+}
+
+/* The automatic method tries BiCGStab on the first source, and gives way if another method would
+ * pay for itself. Returns the size of the batch. */
+static int plan_batch(const ql_solver *solver, const ql_field *b, int first, ql_residual target,
+                      ql_problem *problem, ql_alternative *alternative)
+{
     const int left = b->shape.count - first;
     problem->options = ql_solver_choose(solver);
     problem->system.alternative = NULL;
+    if (alternative->pays && alternative->method == QL_METHOD_CG)
+        problem->options.method = QL_METHOD_CG;
     if (solver->options.method != QL_METHOD_AUTO || problem->options.method != QL_METHOD_BICGSTAB ||
-        solver->options.inner_precision == QL_INNER_DOUBLE || first > 0 ||
-        !ql_multigrid_as_alternative(op, alternative))
+        first > 0 || !find_alternative(solver, left, target, alternative))
         return batch_size(b, left, problem->options.method);
-    alternative->other_sources = fmax(
-        fmax(left, solver->options.expected_sources - op->sources_solved) - 1, op->sources_solved);
     problem->system.alternative = alternative;
     return 1;
 }
@@ -78,9 +100,9 @@ ql_status ql_solve_fields(const ql_solver *solver, ql_sites sites, ql_field *x, 
                           ql_residual target, ql_solve_result *results)
 {
     ql_problem problem = {.system = ql_system_of(solver->op, solver->options.dagger, sites)};
-    ql_alternative alternative;
+    ql_alternative alternative = {0};
     for (int first = 0, size = 0; first < b->shape.count; first += size) {
-        size = plan_batch(solver, b, first, &problem, &alternative);
+        size = plan_batch(solver, b, first, target, &problem, &alternative);
         QL_TRY(ql_learning_plan(solver, &problem, target, b->shape.count - first, &size,
                                 &problem.deflation));
         problem.members = ql_field_members(b, first, size);

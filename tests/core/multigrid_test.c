@@ -141,6 +141,21 @@ Test(multigrid, is_chosen_only_where_it_pays)
     destroy_fixture(&f);
 }
 
+Test(multigrid, a_large_twisted_mass_goes_to_cg_instead)
+{
+    seed_random(86);
+    naive_wilson twin = random_wilson((box){{4, 4, 2, 6}}, 3, false, TWISTED, false);
+    twin.twisted_mass = 0.3;
+    fixture f = make_wilson_fixture(&twin);
+    set_mass(&f, &twin, -2.5);
+    const ql_solve_result automatic = expect_solution(&f, &twin, (ql_solver_options){0});
+    cr_expect_eq(automatic.method, QL_METHOD_CG);
+    cr_expect_lt(
+        automatic.iterations,
+        expect_solution(&f, &twin, (ql_solver_options){.method = QL_METHOD_BICGSTAB}).iterations);
+    destroy_fixture(&f);
+}
+
 /* Far past the critical mass the smoother diverges. */
 Test(multigrid, gives_way_where_it_cannot_converge)
 {
