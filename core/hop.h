@@ -22,19 +22,20 @@ typedef struct {
     const ql_batch *add;      /* optional */
     const double *add_factor; /* for each member; NULL for 1 */
     ql_site_use site;
-    const ql_batch *dot;  /* optional */
-    ql_member_sums *sums; /* optional: gets |out|^2 and <dot, out> */
-    const double *step;   /* optional: out += step (all of that), for each member */
-    double decay; /* with a step: the share of out that is taken away */
-const uint8_t *wanted; /* with legs: as in ql_hop_arguments */
-const uint8_t *legs;  /* optional: a bit for each that counts, for each member */
-    bool one_input;       /* every member reads the first vector of `in` */
+    const ql_batch *dot;   /* optional */
+    ql_member_sums *sums;  /* optional: gets |out|^2 and <dot, out> */
+    const double *step;    /* optional: out += step (all of that), for each member */
+    double decay;          /* with a step: the share of out that is taken away */
+    const uint8_t *wanted; /* with legs: as in ql_hop_arguments */
+    const uint8_t *legs;   /* optional: a bit for each that counts, for each member */
+    bool one_input;        /* every member reads the first vector of `in` */
 } ql_hop_request;
 
 void ql_hop(const ql_hopping *hopping, unsigned members, const ql_hop_request *request);
 
 /* On one parity: S = A - H A^-1 H where there is a site term, and otherwise shift - H H, which with
- * shift = d^2 is d times that. A `normalised` one is 1 - A^-1 H A^-1 H, which has no adjoint here. */
+ * shift = d^2 is d times that. A `normalised` one is 1 - A^-1 H A^-1 H, which has no adjoint here.
+ */
 typedef struct {
     ql_hopping hopping;
     int parity;

@@ -138,7 +138,10 @@ ql_status ql_lattice_coarser(const ql_lattice *fine, const int own[4], ql_lattic
     ql_lattice *lattice = *out = ql_allocate(1, sizeof *lattice);
     if (!lattice)
         return QL_ERROR_MEMORY;
-    *lattice = (ql_lattice){.ranks = fine->ranks, .memory_per_site = fine->memory_per_site, .device = fine->device, .borrows_device = true};
+    *lattice = (ql_lattice){.ranks = fine->ranks,
+                            .memory_per_site = fine->memory_per_site,
+                            .device = fine->device,
+                            .borrows_device = true};
     int extents[4], position[4];
     ql_grid_field_position(&fine->grid, ql_ranks_own(fine->ranks), position);
     ql_partition partition = {.ranks = fine->ranks, .position = position};
@@ -184,7 +187,7 @@ void ql_lattice_destroy(ql_lattice *lattice)
             for (int parity = 0; parity < 2; parity++)
                 ql_memory_free(lattice, lattice->tables[table][parity]);
         if (!lattice->borrows_device)
-lattice->device->operations->close(lattice->device);
+            lattice->device->operations->close(lattice->device);
     }
     ql_ghosts_free(&lattice->ghosts);
     ql_geometry_free(&lattice->geometry);

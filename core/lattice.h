@@ -26,7 +26,7 @@ struct ql_lattice {
     ql_halo *halos;
     double memory_per_site; /* on the rank that has least */
     ql_device *device;
-bool borrows_device;
+    bool borrows_device;
     void *tables[QL_TABLE_COUNT][2];
     ql_spare *spares;
     int unused_harvests; /* by lone solves, since a solve last repeated one on the same operator */

@@ -14,7 +14,7 @@ enum { FEWEST_CHUNKS = 16, LINE_BYTES = 64, PAGE_BYTES = 4096, HUGE_PAGE_BYTES =
 
 typedef struct {
     ql_device device;
-    
+
     ql_member_sums *chunk_sums;
     unsigned allocations;
 } cpu_device;
@@ -161,7 +161,8 @@ static void run_chunk(const ql_kernel_entry *kernel, const ql_launch *launch, ql
     }
 }
 
-/* Several chunks where the lattice allows, each long enough to hide its overhead. The volume alone sets them, so sums never depend on the thread count. */
+/* Several chunks where the lattice allows, each long enough to hide its overhead. The volume alone
+ * sets them, so sums never depend on the thread count. */
 static uint32_t chunk_cells(uint32_t cells)
 {
     uint32_t each = QL_REGION_UNIT;
@@ -250,9 +251,10 @@ ql_status ql_cpu_open(ql_device_request request, ql_device **out)
     cpu_device *cpu = ql_allocate(1, sizeof *cpu);
     if (!cpu)
         return QL_ERROR_MEMORY;
-    
-    cpu->chunk_sums = ql_allocate((request.cells + QL_REGION_PADDING) / QL_REGION_UNIT + 2UL * FEWEST_CHUNKS,
-                                  sizeof(ql_member_sums));
+
+    cpu->chunk_sums =
+        ql_allocate((request.cells + QL_REGION_PADDING) / QL_REGION_UNIT + 2UL * FEWEST_CHUNKS,
+                    sizeof(ql_member_sums));
     if (!cpu->chunk_sums) {
         free(cpu);
         return QL_ERROR_MEMORY;

@@ -93,7 +93,8 @@ QL_INLINE void orthogonalise(const blas *a, ql_work work, ql_sums *sums)
 {
     const ql_complex f0 = factor(a, 0, work);
     for (int t = 0; t < a->triples; t++) {
-        const ql_triple v = ql_triple_add_mul(load(a, QL_STORED, 0, work, t), f0, load(a, QL_STORED, 1, work, t));
+        const ql_triple v =
+            ql_triple_add_mul(load(a, QL_STORED, 0, work, t), f0, load(a, QL_STORED, 1, work, t));
         sums->value[0] += ql_triple_norm2(v);
         ql_sum_dot(sums, load(a, QL_STORED, 2, work, t), v);
         store(a, QL_STORED, 0, work, t, v);

@@ -24,12 +24,14 @@ typedef struct {
 /* The aggregate's coordinate, which goes on counting past either end of the rank's block. */
 static int piece_of(const ql_aggregates *aggregates, int mu, int x)
 {
-    const int extent = aggregates->fine->geometry.block.extents[mu], pieces = aggregates->coarse->geometry.block.extents[mu];
+    const int extent = aggregates->fine->geometry.block.extents[mu],
+              pieces = aggregates->coarse->geometry.block.extents[mu];
     return (int)((int64_t)(x + extent) * pieces / extent) - pieces;
 }
 
 /* As 2 site + parity. */
-static uint32_t coarse_site_of(const ql_aggregates *aggregates, int parity, ql_site site, uint8_t *leaving)
+static uint32_t coarse_site_of(const ql_aggregates *aggregates, int parity, ql_site site,
+                               uint8_t *leaving)
 {
     const ql_geometry *fine = &aggregates->fine->geometry;
     int x[4], sum = 0;
@@ -37,7 +39,8 @@ static uint32_t coarse_site_of(const ql_aggregates *aggregates, int parity, ql_s
     *leaving = 0;
     for (int mu = 0; mu < 4; mu++) {
         const int piece = piece_of(aggregates, mu, x[mu]);
-        *leaving |= (piece_of(aggregates, mu, x[mu] + 1) != piece) << mu | (piece_of(aggregates, mu, x[mu] - 1) != piece) << (QL_BACKWARD + mu);
+        *leaving |= (piece_of(aggregates, mu, x[mu] + 1) != piece) << mu |
+                    (piece_of(aggregates, mu, x[mu] - 1) != piece) << (QL_BACKWARD + mu);
         sum += x[mu] = piece;
     }
     return 2 * ql_geometry_site(&aggregates->coarse->geometry, x) + sum % 2;
@@ -57,7 +60,8 @@ static void find_groups(const ql_aggregates *aggregates, const host_tables *host
             const uint32_t *source = &host->from_groups[first % 2][first / 2];
             const bool is_new = *source == unseen;
             for (int lane = 0; lane < QL_LANES && is_new; lane++) {
-                const uint32_t site = coarse_site_of(aggregates, parity, cell * QL_LANES + lane, leaving);
+                const uint32_t site =
+                    coarse_site_of(aggregates, parity, cell * QL_LANES + lane, leaving);
                 host->to_groups[groups * QL_LANES + lane] = site;
                 host->from_groups[site % 2][site / 2] = 2 * (groups * QL_LANES + lane);
             }
@@ -79,7 +83,7 @@ static void list_cells(const ql_aggregates *aggregates, const host_tables *host,
 }
 
 typedef struct {
-    void *host; /* where the host's pointer is kept */
+    void *host;         /* where the host's pointer is kept */
     const void *device; /* likewise */
     size_t bytes;
 } table_entry;
@@ -88,15 +92,18 @@ enum { TABLES = 11 };
 
 static void list_tables(ql_aggregates *aggregates, host_tables *host, table_entry entries[TABLES])
 {
-    const size_t word = sizeof(uint32_t), cells = aggregates->fine->geometry.cells, count = aggregates->count;
+    const size_t word = sizeof(uint32_t), cells = aggregates->fine->geometry.cells,
+                 count = aggregates->count;
     ql_aggregate_tables *tables = &aggregates->tables;
     *entries++ = (table_entry){&host->to_groups, &aggregates->to_groups, count * word};
     for (int p = 0; p < 2; p++) {
         *entries++ = (table_entry){&host->group_of[p], &tables->group_of[p], cells * word};
         *entries++ = (table_entry){&host->cells[p], &tables->cells[p], cells * word};
-        *entries++ = (table_entry){&host->starts[p], &tables->starts[p], (count / QL_LANES + 1) * word};
+        *entries++ =
+            (table_entry){&host->starts[p], &tables->starts[p], (count / QL_LANES + 1) * word};
         *entries++ = (table_entry){&host->leaving[p], &tables->leaving[p], cells};
-        *entries++ = (table_entry){&host->from_groups[p], &aggregates->from_groups[p], count / 2 * word};
+        *entries++ =
+            (table_entry){&host->from_groups[p], &aggregates->from_groups[p], count / 2 * word};
     }
 }
 
@@ -119,7 +126,8 @@ ql_status ql_aggregates_create(ql_lattice *fine, ql_blocking blocking, ql_aggreg
     }
     for (int i = 0; i < TABLES; i++) {
         if (status == QL_OK)
-            status = ql_memory_upload(fine, *(void **)entries[i].host, entries[i].bytes, (void **)entries[i].device);
+            status = ql_memory_upload(fine, *(void **)entries[i].host, entries[i].bytes,
+                                      (void **)entries[i].device);
         free(*(void **)entries[i].host);
     }
     return status;
@@ -138,7 +146,8 @@ void ql_aggregates_free(ql_aggregates *aggregates)
 
 size_t ql_grouped_bytes(const ql_aggregates *aggregates, size_t numbers)
 {
-    return (aggregates->count + (size_t)QL_WARP - 1) / QL_WARP * QL_WARP * numbers * 2 * sizeof(float);
+    return (aggregates->count + (size_t)QL_WARP - 1) / QL_WARP * QL_WARP * numbers * 2 *
+           sizeof(float);
 }
 
 void ql_run_on_groups(const ql_aggregates *aggregates, ql_launch launch)

@@ -2,7 +2,8 @@
 
 #include <math.h>
 
-void ql_gcr_allocate(ql_gcr *gcr, int room, const ql_batch *like, unsigned members, ql_status *status)
+void ql_gcr_allocate(ql_gcr *gcr, int room, const ql_batch *like, unsigned members,
+                     ql_status *status)
 {
     gcr->room = room;
     for (int i = 0; i < room; i++) {
@@ -20,17 +21,24 @@ void ql_gcr_free(ql_gcr *gcr)
 }
 
 /* Each pass over q also gives the product that the next one needs; the last, that with r. */
-unsigned ql_gcr_step(ql_gcr *gcr, const ql_schur *schur, unsigned members, const ql_batch *scratch, const ql_batch *r, double *norm2)
+unsigned ql_gcr_step(ql_gcr *gcr, const ql_schur *schur, unsigned members, const ql_batch *scratch,
+                     const ql_batch *r, double *norm2)
 {
     const int j = gcr->count++;
     ql_member_sums sums;
     double complex factor[QL_MAX_BATCH];
-    ql_schur_apply(schur, members, scratch, (ql_hop_request){.out = &gcr->q[j], .add = &gcr->z[j], .dot = j ? &gcr->q[0] : r, .sums = &sums});
+    ql_schur_apply(
+        schur, members, scratch,
+        (ql_hop_request){
+            .out = &gcr->q[j], .add = &gcr->z[j], .dot = j ? &gcr->q[0] : r, .sums = &sums});
     for (int i = 0; i < j; i++) {
         QL_FOR_MEMBERS (m, members)
             factor[m] = gcr->overlap[i][j][m] = -ql_sum_product(&sums, m) / gcr->q_norm2[i][m];
-        ql_batch_run(&(ql_vector_operation){.kernel = "orthogonalise", .precision = QL_SINGLE,
-                                            .vectors = {&gcr->q[j], &gcr->q[i], i + 1 < j ? &gcr->q[i + 1] : r}, .factors = {factor}},
+        ql_batch_run(&(ql_vector_operation){.kernel = "orthogonalise",
+                                            .precision = QL_SINGLE,
+                                            .vectors = {&gcr->q[j], &gcr->q[i],
+                                                        i + 1 < j ? &gcr->q[i + 1] : r},
+                                            .factors = {factor}},
                      members, &sums);
     }
     unsigned useless = 0;

@@ -17,12 +17,14 @@ typedef struct {
 } ql_gcr;
 
 /* As ql_batch_allocate. */
-void ql_gcr_allocate(ql_gcr *gcr, int room, const ql_batch *like, unsigned members, ql_status *status);
+void ql_gcr_allocate(ql_gcr *gcr, int room, const ql_batch *like, unsigned members,
+                     ql_status *status);
 void ql_gcr_free(ql_gcr *gcr);
 
 /* Takes the direction that the caller has put in z[count], and updates r and its norm. Returns the
  * members for which that direction was of no use; their r is left as it was. */
-unsigned ql_gcr_step(ql_gcr *gcr, const ql_schur *schur, unsigned members, const ql_batch *scratch, const ql_batch *r, double *norm2);
+unsigned ql_gcr_step(ql_gcr *gcr, const ql_schur *schur, unsigned members, const ql_batch *scratch,
+                     const ql_batch *r, double *norm2);
 
 /* Adds the steps taken to x, and forgets them. */
 void ql_gcr_restart(ql_gcr *gcr, const ql_batch *x);

@@ -89,6 +89,6 @@ ql_status wilson_describe(const ql_setting *settings, ql_fermion *out)
     const int colours = ql_links_colours(out->terms[0].links);
     out->sent_triples = QL_TRIPLES(2 * colours);
     if (ql_lattice_device(ql_links_lattice(links)) != QL_DEVICE_CPU)
-out->room_numbers = 2 * out->spins * colours;
+        out->room_numbers = 2 * out->spins * colours;
     return QL_OK;
 }

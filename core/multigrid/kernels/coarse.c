@@ -3,17 +3,27 @@
 
 #include <quarkline/kernel/hop.h>
 
-QL_INLINE word_matrix coarse_matrix(const void *matrices, int n, ql_site site, int which, double unit)
+QL_INLINE word_matrix coarse_matrix(const void *matrices, int n, ql_site site, int which,
+                                    double unit)
 {
-    const word_matrix matrix = {ql_skip(QL_HALF, ql_locate(QL_HALF, matrices, QL_COARSE_MATRICES * n * n, site), which * n * n), n, 1, n, false, ql_splat(unit)};
+    const word_matrix matrix = {
+        ql_skip(QL_HALF, ql_locate(QL_HALF, matrices, QL_COARSE_MATRICES * n * n, site),
+                which * n * n),
+        n,
+        1,
+        n,
+        false,
+        ql_splat(unit)};
     return matrix;
 }
 
-QL_INLINE void add_leg(const ql_hop_arguments *a, ql_work work, unsigned members, int leg, bool accumulates)
+QL_INLINE void add_leg(const ql_hop_arguments *a, ql_work work, unsigned members, int leg,
+                       bool accumulates)
 {
     const int n = 2 * a->colours;
     const ql_place from = ql_step(&a->steps[0], ql_place_at(work.site, a->parity), leg);
-    const word_matrix matrix = coarse_matrix(a->links[0].legs[0].on[a->parity], n, work.site, leg, a->links[0].largest / QL_WORD_RANGE);
+    const word_matrix matrix = coarse_matrix(a->links[0].legs[0].on[a->parity], n, work.site, leg,
+                                             a->links[0].largest / QL_WORD_RANGE);
     while (members) {
         const member_pair pair = take_pair(&members);
         const char *in[2];
@@ -42,7 +52,8 @@ QL_INLINE void coarse_hop(const ql_hop_arguments *a, ql_work work, ql_sums *sums
     const unsigned legs = a->legs[work.member];
     for (int leg = 0; leg < QL_LEGS; leg++)
         if (legs >> leg & 1)
-            add_leg(a, work, QL_WIDTH > 1 ? a->members : 1U << work.member, leg, legs % (1U << leg));
+            add_leg(a, work, QL_WIDTH > 1 ? a->members : 1U << work.member, leg,
+                    legs % (1U << leg));
 }
 QL_KERNEL(coarse_hop, ql_hop_arguments, 0);
 
@@ -54,7 +65,10 @@ QL_INLINE void coarse_finish(const ql_hop_arguments *a, ql_work work, ql_sums *s
     for (int t = 0; t < QL_TRIPLES(n) && ql_is_wanted(a, work); t++) {
         ql_triple out;
         QL_UNROLLED (i, 3)
-            out.c[i] = 3 * t + i < n && a->legs[work.member] ? ql_scale(ql_splat(a->factor[work.member]), ql_load_complex(QL_SINGLE, hop, 3 * t + i)) : ql_zero();
+            out.c[i] = 3 * t + i < n && a->legs[work.member]
+                           ? ql_scale(ql_splat(a->factor[work.member]),
+                                      ql_load_complex(QL_SINGLE, hop, 3 * t + i))
+                           : ql_zero();
         ql_finish_triple(a, work, sums, &ending, a->has_add, t, out);
     }
 }
@@ -71,7 +85,8 @@ QL_INLINE void coarse_site_product(const ql_coarse_site_arguments *a, ql_work wo
         char *out[2];
         QL_UNROLLED (m, 2) {
             in[m] = ql_locate_vector(QL_SINGLE, a->in.of[pair.of[m]], QL_TRIPLES(a->n), work.site);
-            out[m] = ql_locate_vector(QL_SINGLE, a->out.of[pair.of[m]], QL_TRIPLES(a->n), work.site);
+            out[m] =
+                ql_locate_vector(QL_SINGLE, a->out.of[pair.of[m]], QL_TRIPLES(a->n), work.site);
             clear_padding(out[m], a->n);
         }
         QL_FOR_PARTS (part, a->n / 2, work)

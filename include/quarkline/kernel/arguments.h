@@ -79,8 +79,8 @@ typedef struct {
     double sign;
 } ql_site_factor;
 
-/* out = factor * hop(in) + add_factor * add, plus keep * out if it accumulates, where `site` may multiply either term.
- * Sums: |out|^2, then <dot, out> as re, im. */
+/* out = factor * hop(in) + add_factor * add, plus keep * out if it accumulates, where `site` may
+ * multiply either term. Sums: |out|^2, then <dot, out> as re, im. */
 enum { QL_MAX_TERMS = 2 };
 typedef struct {
     ql_steps steps[QL_MAX_TERMS]; /* one for each term of the stencil */
@@ -94,11 +94,12 @@ typedef struct {
     double factor[QL_MAX_BATCH], add_factor[QL_MAX_BATCH];
     uint8_t
         legs[QL_MAX_BATCH]; /* a bit for each that counts, if the variant says that not all do */
-    const uint8_t *wanted; /* or NULL; a cell with none of these bits among its legs is left alone */
-double keep;
-unsigned members;
-int colours;
-int parity;  /* of out */
+    const uint8_t
+        *wanted; /* or NULL; a cell with none of these bits among its legs is left alone */
+    double keep;
+    unsigned members;
+    int colours;
+    int parity;  /* of out */
     bool stream; /* out is too large to stay in cache */
     bool dagger, accumulates, has_add, has_norm, has_dot, has_site, site_on_hop;
 } ql_hop_arguments;

@@ -190,7 +190,8 @@ QL_INLINE void ql_finish_triple(const ql_hop_arguments *a, ql_work work, ql_sums
         out = ql_triple_add_scaled(out, ql_splat(a->add_factor[work.member]),
                                    ql_load_triple(QL_STORED, ending->add, t));
     if (a->accumulates)
-        out = ql_triple_add_scaled(out, ql_splat(a->keep), ql_load_triple(QL_STORED, ending->out, t));
+        out =
+            ql_triple_add_scaled(out, ql_splat(a->keep), ql_load_triple(QL_STORED, ending->out, t));
     if (a->has_norm)
         sums->value[0] += ql_triple_norm2(out);
     if (a->has_dot)

@@ -35,7 +35,7 @@ typedef float ql_scalar;
 
 /* The parts of a site's work: a CPU takes them in turn, and a GPU gives each a thread. */
 /* NOLINTBEGIN(bugprone-macro-parentheses): likewise */
-#define QL_FOR_PARTS(index, count, work) \
+#define QL_FOR_PARTS(index, count, work)                                                           \
     for (int index = QL_FIRST_PART(work); (index) < (count); (index) += QL_WIDTH > 1 ? 1 : (count))
 /* NOLINTEND(bugprone-macro-parentheses) */
 

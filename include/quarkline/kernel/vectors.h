@@ -9,7 +9,9 @@ typedef struct {
     ql_complex c[3];
 } ql_triple;
 
-/* A word holds im in its low half. The whole word, read as an integer, is re: the low bits are noise that packing allows for, which saves an instruction on every load. `to_word` takes the largest value to QL_WORD_RANGE. */
+/* A word holds im in its low half. The whole word, read as an integer, is re: the low bits are
+ * noise that packing allows for, which saves an instruction on every load. `to_word` takes the
+ * largest value to QL_WORD_RANGE. */
 QL_INLINE ql_word ql_pack(ql_complex a, ql_real to_word)
 {
     const ql_word low = (ql_to_word(a.im * to_word) + 0x8000U) >> 16;

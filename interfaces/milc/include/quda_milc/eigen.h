@@ -1,7 +1,7 @@
 /* WANT_EIG_GPU. Include through quda.h.
  *
- * MILC fills in far more than an eigensolver needs. In each structure the members that are read come
- * first; the rest exist so that MILC compiles. */
+ * MILC fills in far more than an eigensolver needs. In each structure the members that are read
+ * come first; the rest exist so that MILC compiles. */
 #ifndef QUARKLINE_QUDA_MILC_EIGEN_H
 #define QUARKLINE_QUDA_MILC_EIGEN_H
 
@@ -13,12 +13,27 @@ typedef enum { QUDA_MATPC_EVEN_EVEN, QUDA_MATPC_ODD_ODD } QudaMatPCType;
 
 /* Values for members that are not read. */
 enum {
-    QUDA_MAT_SOLUTION, QUDA_MATPC_SOLUTION, QUDA_DIRECT_SOLVE, QUDA_NORMOP_PC_SOLVE, QUDA_DAG_NO,
-    QUDA_MASS_NORMALIZATION, QUDA_PRESERVE_SOURCE_YES, QUDA_DEGRAND_ROSSI_GAMMA_BASIS,
-    QUDA_DIRAC_ORDER, QUDA_CPU_FIELD_LOCATION, QUDA_L2_RELATIVE_RESIDUAL, QUDA_POWER_BASIS,
-    QUDA_RECONSTRUCT_NO, QUDA_MILC_GAUGE_ORDER, QUDA_PERIODIC_T, QUDA_GAUGE_FIXED_NO,
-    QUDA_STAGGERED_PHASE_NO, QUDA_STAGGERED_PHASE_MILC, QUDA_EIG_TR_LANCZOS,
-    QUDA_EIG_BLK_TR_LANCZOS, QUDA_SPECTRUM_SR_EIG
+    QUDA_MAT_SOLUTION,
+    QUDA_MATPC_SOLUTION,
+    QUDA_DIRECT_SOLVE,
+    QUDA_NORMOP_PC_SOLVE,
+    QUDA_DAG_NO,
+    QUDA_MASS_NORMALIZATION,
+    QUDA_PRESERVE_SOURCE_YES,
+    QUDA_DEGRAND_ROSSI_GAMMA_BASIS,
+    QUDA_DIRAC_ORDER,
+    QUDA_CPU_FIELD_LOCATION,
+    QUDA_L2_RELATIVE_RESIDUAL,
+    QUDA_POWER_BASIS,
+    QUDA_RECONSTRUCT_NO,
+    QUDA_MILC_GAUGE_ORDER,
+    QUDA_PERIODIC_T,
+    QUDA_GAUGE_FIXED_NO,
+    QUDA_STAGGERED_PHASE_NO,
+    QUDA_STAGGERED_PHASE_MILC,
+    QUDA_EIG_TR_LANCZOS,
+    QUDA_EIG_BLK_TR_LANCZOS,
+    QUDA_SPECTRUM_SR_EIG
 };
 
 typedef struct {
@@ -26,8 +41,10 @@ typedef struct {
     QudaPrecision cpu_prec;
 
     int X[4], ga_pad, mom_ga_pad, gauge_order, gauge_fix, t_boundary, staggered_phase_type;
-    int cuda_prec, cuda_prec_sloppy, cuda_prec_refinement_sloppy, cuda_prec_precondition, cuda_prec_eigensolver;
-    int reconstruct, reconstruct_sloppy, reconstruct_refinement_sloppy, reconstruct_precondition, reconstruct_eigensolver;
+    int cuda_prec, cuda_prec_sloppy, cuda_prec_refinement_sloppy, cuda_prec_precondition,
+        cuda_prec_eigensolver;
+    int reconstruct, reconstruct_sloppy, reconstruct_refinement_sloppy, reconstruct_precondition,
+        reconstruct_eigensolver;
     double anisotropy, tadpole_coeff, scale;
 } QudaGaugeParam;
 
@@ -36,9 +53,11 @@ typedef struct {
     QudaMatPCType matpc_type;
     QudaPrecision cpu_prec;
 
-    int verbosity, verbosity_precondition, inv_type, inv_type_precondition, solution_type, solve_type;
+    int verbosity, verbosity_precondition, inv_type, inv_type_precondition, solution_type,
+        solve_type;
     int dagger, mass_normalization, laplace3D, Ls, gamma_basis, dirac_order, preserve_source;
-    int cuda_prec, cuda_prec_sloppy, cuda_prec_refinement_sloppy, cuda_prec_precondition, cuda_prec_eigensolver;
+    int cuda_prec, cuda_prec_sloppy, cuda_prec_refinement_sloppy, cuda_prec_precondition,
+        cuda_prec_eigensolver;
     int input_location, output_location, native_blas_lapack, residual_type, heavy_quark_check;
     int maxiter, maxiter_precondition, Nsteps, gcrNkrylov, ca_basis, pipeline;
     int use_alternative_reliable, use_sloppy_partial_accumulator, solution_accumulator_pipeline;
