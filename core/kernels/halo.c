@@ -8,9 +8,7 @@ QL_INLINE void pack_halo(const ql_halo_arguments *a, ql_work work, ql_sums *sums
     for (int t = 0; t < a->triples; t++)
         ql_store_triple(
             QL_STORED, to, t,
-            ql_gather_triple(&gather, t,
-                             QL_STORED == QL_DOUBLE && a->entries ? a->entries : 3 * t + 3),
-            false);
+            ql_gather_triple(&gather, t, ql_exchanged_entries(a) ? a->entries : 3 * t + 3), false);
 }
 QL_KERNEL(pack_halo, ql_halo_arguments, 0);
 
@@ -30,7 +28,7 @@ QL_INLINE void unpack_halo(const ql_halo_arguments *a, ql_work work, ql_sums *su
     const ql_triple zero = {{ql_zero(), ql_zero(), ql_zero()}};
     for (int t = 0; t < a->triples; t++) {
         const ql_triple v = t < a->sent_triples ? ql_gather_triple(&gather, t, 3 * t + 3) : zero;
-        if (QL_STORED != QL_DOUBLE || !a->entries || 3 * t + 3 <= a->entries)
+        if (!ql_exchanged_entries(a) || 3 * t + 3 <= a->entries)
             ql_store_triple(QL_STORED, to, t, v, false);
         else
             QL_UNROLLED (i, 2)

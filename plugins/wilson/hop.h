@@ -80,10 +80,11 @@ QL_INLINE void add_direction(ql_complex sum[SPINS * 3], const ql_hop_arguments *
                              const ql_real *signs)
 {
     ql_colour_vector room, forward[2];
-    const int quarter = BLOCK_SITE_NUMBERS(format.precision, 6) * (16 >> format.precision) / 4;
-    if (!ANY_COLOURS && work.leads && a->site.count)
+    if (!ANY_COLOURS && work.leads && a->site.count) {
+        const int quarter = BLOCK_SITE_NUMBERS(format.precision, 6) * (16 >> format.precision) / 4;
         ql_prefetch(work, locate_blocks(a, format, 0, work.ahead) + mu * quarter * QL_LANES,
                     quarter);
+    }
     QL_UNROLLED (backward, 2) {
         const int which = backward * QL_BACKWARD + mu;
         const ql_leg leg = ANY_COLOURS

@@ -28,12 +28,14 @@ QL_INLINE ql_site member_site(const basis *a, ql_work work, int parity, uint32_t
     return a->tables.cells[parity][index] * QL_LANES + work.site % QL_LANES;
 }
 
+// NOLINTBEGIN(bugprone-macro-parentheses): the loops declare their arguments
 #define FOR_GROUP_CELLS(a, work, parity, index)                                                    \
     for (int parity = 0; (parity) < 2; (parity)++)                                                 \
         for (uint32_t index = (a)->tables.starts[parity][(work).site / QL_LANES];                  \
              (a)->parities >> (parity)&1 &&                                                        \
              (index) < (a)->tables.starts[parity][(work).site / QL_LANES + 1];                     \
              (index)++)
+// NOLINTEND(bugprone-macro-parentheses)
 
 /* Moves on to a cell of the group that is to be restricted. Past the last, the parity is 2. */
 QL_INLINE bool next_cell(const basis *a, uint32_t group, int *parity, uint32_t *index)
@@ -161,7 +163,8 @@ QL_KERNEL(multigrid_extend_basis, basis, 0);
 QL_INLINE void multigrid_basis_column(const basis *a, ql_work work, ql_sums *sums)
 {
     (void)sums;
-    const int parity = a->parities / 2, column = a->used + work.member, half = column / a->vectors;
+    const int parity = (int)a->parities / 2, column = a->used + work.member,
+              half = column / a->vectors;
     const char *from = locate_basis(a, parity, work.site, half, column % a->vectors);
     char *to = locate_fine(a, work.member, parity, work.site, 0);
     for (int k = 0; k < 3 * QL_TRIPLES(2 * a->half); k++) {

@@ -63,11 +63,16 @@ QL_INLINE ql_triple ql_gather_triple(const ql_gather *gather, int index, int cou
     return ql_gather_numbers(gather, numbers);
 }
 
+/* The numbers a site if they are counted singly, which only double fields allow; else 0. */
+QL_INLINE int ql_exchanged_entries(const ql_halo_arguments *a)
+{
+    return QL_STORAGE_BITS == 64 ? a->entries : 0;
+}
+
 QL_INLINE char *ql_locate_exchanged(const ql_halo_arguments *a, const void *field, ql_site site)
 {
-    return QL_STORED == QL_DOUBLE && a->entries
-               ? ql_locate(QL_DOUBLE, field, a->entries, site)
-               : ql_locate_vector(QL_STORED, field, a->triples, site);
+    return ql_exchanged_entries(a) ? ql_locate(QL_DOUBLE, field, a->entries, site)
+                                   : ql_locate_vector(QL_STORED, field, a->triples, site);
 }
 
 /* A message is a field whose tiles take turns among the members, so a peer's part is one piece. */
