@@ -22,6 +22,13 @@
 #define SPIN_LOOP QL_UNROLLED
 #endif
 
+/* In double precision the hop waits on memory, and gains from having all its loads in line. */
+#if ANY_COLOURS || QL_STORAGE_BITS < 64
+#define PAIR_LOOP QL_LOOPED
+#else
+#define PAIR_LOOP QL_UNROLLED
+#endif
+
 /* One leg's projector on one upper spin: psi[spin] + sign i^power psi[partner]. The sign is a
  * number, so that the same instructions serve both spins, two directions and the adjoint. Unrolled,
  * a hop would not fit in a CPU's cache of decoded instructions. */
@@ -80,7 +87,8 @@ QL_INLINE void add_direction(ql_complex sum[SPINS * 3], const ql_hop_arguments *
                              const ql_real *signs)
 {
     ql_colour_vector room, forward[2];
-    if (!ANY_COLOURS && work.leads && a->site.count) {
+    /* In double precision the links leave no prefetches to spare for the blocks. */
+    if (!ANY_COLOURS && QL_STORAGE_BITS < 64 && work.leads && a->site.count) {
         const int quarter = BLOCK_SITE_NUMBERS(format.precision, 6) * (16 >> format.precision) / 4;
         ql_prefetch(work, locate_blocks(a, format, 0, work.ahead) + mu * quarter * QL_LANES,
                     quarter);
@@ -122,7 +130,7 @@ QL_INLINE void hop_rows(ql_complex sum[SPINS * 3], const ql_hop_arguments *a, ql
         signs[k] = gamma_power(k / 2, k % 2) < 2 ? way : -way;
     QL_UNROLLED (k, SPINS * 3)
         sum[k] = ql_zero();
-    QL_LOOPED (pair, 2)
+    PAIR_LOOP (pair, 2)
         QL_UNROLLED (second, 2)
             if (!ANY_COLOURS ||
                 a->legs[work.member] >> (2 * pair + second) & (1 | 1 << QL_BACKWARD))
