@@ -45,6 +45,7 @@ endif()
 
 include(cmake/Sources.cmake)
 include(cmake/Kernels.cmake)
+include(cmake/Adapters.cmake)
 add_subdirectory(core)
 add_subdirectory(api)
 ql_add_subdirectories(plugins)

@@ -1,23 +1,12 @@
 include(Parameters.cmake)
 
-# A folder of its own, which TIFR's codes take as QUDA's home.
-set(home lib/quarkline/tifr)
 set(module ${CMAKE_CURRENT_SOURCE_DIR}/include/quda_fortran.F90)
 ql_translate_parameters(${module} ${CMAKE_CURRENT_BINARY_DIR}/generated/parameter_types.h)
 
-ql_sources(sources *.c)
-add_library(tifr SHARED ${sources})
-target_include_directories(tifr PUBLIC include)
+ql_add_adapter(tifr home)
 # The order of the members is QUDA's, and not for a linter to improve.
 target_include_directories(tifr SYSTEM PUBLIC ${CMAKE_CURRENT_BINARY_DIR}/generated)
-target_link_libraries(tifr PRIVATE shim OpenMP::OpenMP_C ${CMAKE_DL_LIBS} m)
-target_link_options(tifr PRIVATE LINKER:-z,defs)
-set_target_properties(tifr PROPERTIES
-    OUTPUT_NAME quda
-    LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${home}/lib
-    INSTALL_RPATH $ORIGIN/../../..)
-install(TARGETS tifr LIBRARY DESTINATION ${home}/lib)
-install(DIRECTORY include DESTINATION ${home})
+target_link_libraries(tifr PRIVATE ${CMAKE_DL_LIBS})
 
 # A compiled module suits only the compiler that made it, so the source is always installed too.
 find_program(QUARKLINE_GFORTRAN gfortran DOC "Compiles the quda_fortran module, if it is found")
