@@ -1,6 +1,6 @@
 /* Applying an operator to whole fields. */
 #include "api/checks.h"
-#include "core/hop.h"
+#include "core/schur.h"
 
 #include <math.h>
 #include <string.h>

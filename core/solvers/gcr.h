@@ -3,7 +3,7 @@
 #ifndef QL_CORE_GCR_H
 #define QL_CORE_GCR_H
 
-#include "core/hop.h"
+#include "core/schur.h"
 
 enum { QL_MOST_DIRECTIONS = 24 };
 

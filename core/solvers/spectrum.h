@@ -2,7 +2,7 @@
 #ifndef QL_CORE_SPECTRUM_H
 #define QL_CORE_SPECTRUM_H
 
-#include "core/hop.h"
+#include "core/schur.h"
 #include "core/solvers/basis.h"
 
 /* A with the vectors that a three-term recurrence needs. */

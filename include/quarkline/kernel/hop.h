@@ -1,7 +1,8 @@
-/* The parts that every hop kernel shares: one leg's link, and the fused ending. */
+/* What every hop kernel does for one leg: finds its link, and carries a vector along it. */
 #ifndef QUARKLINE_KERNEL_HOP_H
 #define QUARKLINE_KERNEL_HOP_H
 
+#include <quarkline/kernel/ending.h>
 #include <quarkline/kernel/links.h>
 
 /* Without a copy of its own, a backward leg crosses the adjoint of the neighbour's link. That stays
@@ -15,11 +16,6 @@ typedef struct {
     const char *link;
     const ql_colour_vector *third_row;
 } ql_leg;
-
-QL_INLINE char *ql_locate_member(const ql_vectors *vectors, int triples, ql_work work, ql_site site)
-{
-    return ql_locate_vector(QL_STORED, vectors->of[work.member], triples, site);
-}
 
 QL_INLINE const char *ql_locate_input(const ql_hop_arguments *a, int triples, ql_work work,
                                       ql_site site)
@@ -165,53 +161,6 @@ QL_INLINE ql_colour_vector ql_weigh(const ql_hop_arguments *a, ql_work work, int
 QL_INLINE bool ql_is_wanted(const ql_hop_arguments *a, ql_work work)
 {
     return !a->wanted || a->wanted[work.site / QL_LANES] & a->legs[work.member];
-}
-
-/* ---- The ending that ql_hop_arguments describes ---- */
-
-typedef struct {
-    const char *add, *dot;
-    char *out;
-} ql_ending;
-
-QL_INLINE ql_ending ql_locate_ending(const ql_hop_arguments *a, int triples, ql_work work)
-{
-    const ql_ending ending = {ql_locate_member(&a->add, triples, work, work.site),
-                              ql_locate_member(&a->dot, triples, work, work.site),
-                              ql_locate_member(&a->out, triples, work, work.site)};
-    return ending;
-}
-
-/* `out` is triple t of the hop, with its factor. */
-QL_INLINE void ql_finish_triple(const ql_hop_arguments *a, ql_work work, ql_sums *sums,
-                                const ql_ending *ending, bool still_to_add, int t, ql_triple out)
-{
-    if (still_to_add)
-        out = ql_triple_add_scaled(out, ql_splat(a->add_factor[work.member]),
-                                   ql_load_triple(QL_STORED, ending->add, t));
-    if (a->accumulates)
-        out =
-            ql_triple_add_scaled(out, ql_splat(a->keep), ql_load_triple(QL_STORED, ending->out, t));
-    if (a->has_norm)
-        sums->value[0] += ql_triple_norm2(out);
-    if (a->has_dot)
-        ql_sum_dot(sums, ql_load_triple(QL_STORED, ending->dot, t), out);
-    if (a->stream)
-        ql_store_triple(QL_STORED, ending->out, t, out, true);
-    else
-        ql_store_triple(QL_STORED, ending->out, t, out, false);
-}
-
-/* For three colours and no site factor, with hop(in) = unit * hop. */
-QL_INLINE void ql_finish_hop(const ql_hop_arguments *a, ql_work work, ql_sums *sums, double unit,
-                             const ql_colour_vector *hop, int spins)
-{
-    const ql_real factor = ql_splat(a->factor[work.member] * unit);
-    const ql_ending ending = ql_locate_ending(a, spins, work);
-    QL_UNROLLED (spin, spins) {
-        const ql_triple out = {{hop[spin].c[0], hop[spin].c[1], hop[spin].c[2]}};
-        ql_finish_triple(a, work, sums, &ending, a->has_add, spin, ql_triple_scale(factor, out));
-    }
 }
 
 /* Makes kernel `name` of `void body(arguments, work, sums, link format, variant)`. */
