@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(Quarkline VERSION 0.2.0 LANGUAGES C)
+project(Quarkline VERSION 0.3.0 LANGUAGES C)
 
 option(QUARKLINE_CUDA "Build the CUDA kernels, if the CUDA Toolkit is found" ON)
 set(QUARKLINE_CUDA_ARCHITECTURES 90 CACHE STRING "GPU architectures, such as 80;90")
