@@ -1,5 +1,7 @@
 cmake_minimum_required(VERSION 3.22)
 project(Quarkline VERSION 0.3.0 LANGUAGES C)
+# Until 1.0, a minor version may change the ABI.
+set(QL_SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
 
 option(QUARKLINE_CUDA "Build the CUDA kernels, if the CUDA Toolkit is found" ON)
 set(QUARKLINE_CUDA_ARCHITECTURES 90 CACHE STRING "GPU architectures, such as 80;90")
