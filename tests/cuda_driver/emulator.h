@@ -7,6 +7,7 @@
  *   QL_EMULATED_MEMORY        bytes of device memory
  *   QL_EMULATED_FAIL_LAUNCH   the launch, counted from 1, that fails
  *   QL_EMULATED_NO_IMAGE      refuse every module, like a GPU that the build has no code for
+ *   QL_EMULATED_NO_KEYS       close memory with mprotect, as on a CPU without protection keys
  *   QL_EMULATED_DROP_WAIT     ignore each wait for a copy to pinned memory */
 #ifndef QL_TEST_EMULATOR_H
 #define QL_TEST_EMULATOR_H

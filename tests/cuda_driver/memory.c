@@ -6,7 +6,7 @@
 #include <string.h>
 #include <sys/mman.h>
 
-enum { GAP = 256, POISON = 0xff, PAGE = 4096 };
+enum { GAP = 256, POISON = 0xff, HUGE_PAGE = 2 << 20 };
 
 typedef struct block {
     char *start;
@@ -16,6 +16,7 @@ typedef struct block {
 
 static char *arena;
 static size_t capacity, high_water;
+static int key = -1;
 static block *blocks, *pinned; /* the first is sorted by address */
 
 CUresult cuDeviceTotalMem(size_t *bytes, CUdevice dev)
@@ -30,18 +31,30 @@ void memory_open(void)
     high_water = 0;
     arena = mmap(NULL, capacity, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     require(arena != MAP_FAILED, "cannot reserve the arena");
+    if (!setting("QL_EMULATED_NO_KEYS", 0))
+        key = pkey_alloc(0, PKEY_DISABLE_ACCESS);
+    require(key < 0 || pkey_mprotect(arena, capacity, PROT_READ | PROT_WRITE, key) == 0,
+            "cannot protect the arena");
+    madvise(arena, capacity, MADV_HUGEPAGE);
 }
 
 void memory_close(void)
 {
     require(!blocks && !pinned, "memory was leaked");
     munmap(arena, capacity);
+    if (key >= 0)
+        pkey_free(key);
+    key = -1;
 }
 
+/* A protection key changes in one instruction. Without one, huge pages keep mprotect short. */
 void memory_allow_access(bool allowed)
 {
-    mprotect(arena, (high_water + PAGE - 1) / PAGE * PAGE,
-             allowed ? PROT_READ | PROT_WRITE : PROT_NONE);
+    if (key >= 0)
+        pkey_set(key, allowed ? 0 : PKEY_DISABLE_ACCESS);
+    else
+        mprotect(arena, (high_water + HUGE_PAGE - 1) / HUGE_PAGE * HUGE_PAGE,
+                 allowed ? PROT_READ | PROT_WRITE : PROT_NONE);
 }
 
 static bool within(const block *list, const char *start, size_t bytes)
