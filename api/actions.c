@@ -1,6 +1,8 @@
 /* From the name of an action to its plugin. */
 #include "core/loader.h"
+#include "core/log.h"
 #include "core/operator.h"
+#include "core/profile.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -39,9 +41,13 @@ static ql_status create(ql_lattice *lattice, const char *action, const ql_settin
                         ql_operator **out)
 {
     QL_REQUIRE(lattice && action && settings && out, "ql_operator_create was given NULL");
+    QL_PROFILE_AS(lattice, QL_PHASE_SETUP);
     const ql_action *table = NULL;
     QL_TRY(find_action(action, &table));
-    return ql_operator_from_action(lattice, action, table, settings, out);
+    QL_TRY(ql_operator_from_action(lattice, action, table, settings, out));
+    ql_log(lattice, QL_LOG_INFO, "operator %s: %d colours, mass %.12g", action, (*out)->colours,
+           ql_setting_get(settings, "mass", (ql_setting){0}).value[0]);
+    return QL_OK;
 }
 
 ql_status ql_operator_create(ql_lattice *lattice, const char *action, const ql_setting *settings,

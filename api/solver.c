@@ -2,14 +2,28 @@
 
 #include "api/checks.h"
 #include "core/multigrid/multigrid.h"
+#include "core/profile.h"
 
 #include <math.h>
 #include <stdlib.h>
 
+static ql_status prepare(const ql_solver *solver)
+{
+    ql_operator *op = solver->op;
+    QL_PROFILE_AS(op->lattice, QL_PHASE_SETUP);
+    if (solver->options.method == QL_METHOD_MULTIGRID) {
+        QL_TRY(ql_multigrid_check(op));
+        QL_TRY(ql_multigrid_prepare(op, &solver->options));
+    }
+    QL_TRY(ql_operator_prepare_schur(
+        op, ql_inner_link_precision(ql_solver_choose(solver).inner_precision)));
+    return ql_wait(op->lattice);
+}
+
 static ql_status create(ql_operator *op, const ql_solver_options *options, ql_solver **out)
 {
     QL_REQUIRE(op && out, "ql_solver_create was given NULL");
-    const ql_solver solver = {op, options ? *options : (ql_solver_options){0}};
+    const ql_solver solver = {op, options ? *options : (ql_solver_options){0}, NULL};
     QL_REQUIRE(solver.options.method <= QL_METHOD_MULTIGRID, "unknown method %d",
                (int)solver.options.method);
     QL_REQUIRE(solver.options.inner_precision <= QL_INNER_DOUBLE, "unknown inner precision %d",
@@ -24,21 +38,19 @@ static ql_status create(ql_operator *op, const ql_solver_options *options, ql_so
                levels);
     QL_REQUIRE(solver.options.expected_sources >= 0,
                "the number of expected sources is negative: %d", solver.options.expected_sources);
-    if (solver.options.method == QL_METHOD_MULTIGRID) {
-        QL_REQUIRE(solver.options.inner_precision == QL_INNER_AUTO ||
-                       solver.options.inner_precision == QL_INNER_SINGLE,
-                   "multigrid iterates in single precision, and in no other");
-        QL_TRY(ql_multigrid_check(op));
-        QL_TRY(ql_multigrid_prepare(op, &solver.options));
-    }
-    QL_TRY(ql_operator_prepare_schur(
-        op, ql_inner_link_precision(ql_solver_choose(&solver).inner_precision)));
-    QL_TRY(ql_wait(op->lattice));
-    *out = ql_allocate(1, sizeof **out);
-    if (!*out)
+    QL_REQUIRE(solver.options.method != QL_METHOD_MULTIGRID ||
+                   solver.options.inner_precision == QL_INNER_AUTO ||
+                   solver.options.inner_precision == QL_INNER_SINGLE,
+               "multigrid iterates in single precision, and in no other");
+    ql_solver *made = *out = ql_allocate(1, sizeof *made);
+    if (!made)
         return QL_ERROR_MEMORY;
-    **out = solver;
-    return QL_OK;
+    *made = solver;
+    made->history = ql_allocate(1, sizeof *made->history);
+    if (!made->history)
+        return QL_ERROR_MEMORY;
+    *made->history = (ql_history){.lattice = op->lattice, .options = &made->options};
+    return prepare(made);
 }
 
 ql_status ql_solver_create(ql_operator *op, const ql_solver_options *options, ql_solver **out)
@@ -60,7 +72,23 @@ static ql_status agree(const ql_solver *solver, ql_status status)
 
 void ql_solver_destroy(ql_solver *solver)
 {
+    if (solver && solver->history) {
+        free(solver->history->steps);
+        free(solver->history);
+    }
     free(solver);
+}
+
+ql_status ql_solver_history(const ql_solver *solver, const ql_history_step **steps, size_t *count)
+{
+    QL_REQUIRE(solver && steps && count, "ql_solver_history was given NULL");
+    QL_REQUIRE(solver->options.keep_history,
+               "there is no history: the solver's options lack keep_history");
+    if (solver->history->overflowed)
+        return QL_FAIL(QL_ERROR_MEMORY, "out of host memory for the residual history");
+    *steps = solver->history->steps;
+    *count = solver->history->count;
+    return QL_OK;
 }
 
 static ql_status check_fields(const ql_solver *solver, ql_sites sites, const ql_field *x,
@@ -99,7 +127,9 @@ static ql_status solve_on(ql_solver *solver, ql_sites sites, ql_field *x, const 
 {
     QL_TRY(check_fields(solver, sites, x, b, 1, results));
     QL_TRY(check_target(solver, target, false));
-    return ql_solve_fields(solver, sites, x, b, target, results);
+    QL_TRY(ql_solve_fields(solver, sites, x, b, target, results));
+    ql_log_results(x->lattice, results, x->shape.count);
+    return QL_OK;
 }
 
 ql_status ql_solve(ql_solver *solver, ql_field *x, const ql_field *b, ql_residual target,
@@ -133,8 +163,10 @@ static ql_status solve_shifts(ql_solver *solver, ql_sites parity, int shift_coun
         QL_EXPECT_SAME(solver->op->lattice->ranks, shifts[i]);
         QL_TRY(check_target(solver, targets[i], i > 0));
     }
-    return ql_solve_shifted_fields(solver, &(ql_shifts){parity, shift_count, shifts, targets}, x, b,
-                                   results);
+    QL_TRY(ql_solve_shifted_fields(solver, &(ql_shifts){parity, shift_count, shifts, targets}, x, b,
+                                   results));
+    ql_log_results(x->lattice, results, x->shape.count);
+    return QL_OK;
 }
 
 ql_status ql_solve_shifts(ql_solver *solver, ql_sites parity, int shift_count, const double *shifts,

@@ -2,12 +2,13 @@
 #include "cli/job.h"
 
 #include <quarkline/gauge.h>
+#include <string.h>
 
 const struct argp_option operator_options[] = {
     {NULL, 0, NULL, 0, "The operator:", 1},
     {"gauge", OPTION_GAUGE, "FILE", 0, "Links, in any format that `info` reads", 1},
-    {"action", OPTION_ACTION, "NAME", 0, "wilson, clover, exp-clover, staggered, asqtad or hisq",
-     1},
+    {"action", OPTION_ACTION, "NAME", 0,
+     "wilson, clover, exp-clover, staggered, asqtad, hisq, or the name of your own plugin", 1},
     {"mass", OPTION_MASS, "M", 0, "The bare quark mass", 1},
     {"kappa", OPTION_KAPPA, "K", 0, "For Wilson-type actions: sets the mass to 1/(2K) - 4", 1},
     {"boundary", OPTION_BOUNDARY, "BX,BY,BZ,BT", 0, "Boundary phases over pi (0,0,0,1)", 1},
@@ -27,6 +28,8 @@ const struct argp_option operator_options[] = {
     {"u0", OPTION_U0, "U", 0, "For asqtad: the tadpole factor (1)", 1},
     {"gamma-basis", OPTION_GAMMA_BASIS, "NAME", 0,
      "Of fields in files: degrand-rossi, hirep or ukqcd (degrand-rossi)", 1},
+    {"set", OPTION_SET, "NAME=VALUE", 0,
+     "Any other setting that the action takes: up to four numbers, or text. May be repeated", 1},
     {"reunitarise", OPTION_REUNITARISE, NULL, 0, "Project the links on to SU(3), as MILC does", 1},
     {"dagger", OPTION_DAGGER, NULL, 0, "Use the adjoint", 1},
     {0}};
@@ -83,13 +86,20 @@ static ql_status read_settings(const cli_options *options, ql_setting *next)
     QL_TRY(option_numbers(options, OPTION_CSW, count, csw));
     for (int i = 0; i < count && option_text(options, OPTION_CSW); i++)
         *next++ = (ql_setting){i ? "temporal-csw" : "csw", .value = {csw[i]}};
+    for (int i = 0; i < options->extra_setting_count; i++, next++) {
+        const char *name = options->extra_settings[i], *value = name + strlen(name) + 1;
+        *next = (ql_setting){.name = name};
+        if (!parse_numbers(value, 4, next->value))
+            *next = (ql_setting){name, .text = value};
+    }
     return QL_OK;
 }
 
 ql_status job_create_operator(cli_job *job, bool takes_mass)
 {
     const cli_options *options = job->options;
-    ql_setting settings[OPTION_END - OPTION_FIRST] = {{.name = "links"}, {.name = "mass"}};
+    ql_setting settings[OPTION_END - OPTION_FIRST + MOST_EXTRA_SETTINGS] = {{.name = "links"},
+                                                                            {.name = "mass"}};
     QL_TRY(option_require(options, OPTION_GAUGE));
     QL_TRY(option_require(options, OPTION_ACTION));
     QL_TRY(read_mass(options, takes_mass, settings[1].value));

@@ -1,6 +1,7 @@
 #include "cli/job_solver.h"
 
 #include <math.h>
+#include <quarkline/monitor.h>
 #include <stdlib.h>
 
 const struct argp_option solver_options[] = {
@@ -12,6 +13,8 @@ const struct argp_option solver_options[] = {
     {"inner-precision", OPTION_INNER_PRECISION, "P", 0,
      "auto, half, half-links, single or double, to start with (auto)", 3},
     {"max-iterations", OPTION_MAX_ITERATIONS, "N", 0, "For each source (100000)", 3},
+    {"history", OPTION_HISTORY, "FILE", 0, "Where to write the residual of each iteration, as text",
+     3},
     {0}};
 
 static void show_progress(void *context, int iterations, double residual)
@@ -26,11 +29,13 @@ static ql_status read_options(const cli_options *options, job_solves *solves)
     QL_TRY(option_choice(options, OPTION_SOLVER, method_names, &method));
     QL_TRY(option_choice(options, OPTION_INNER_PRECISION, inner_precision_names, &inner));
     QL_TRY(option_integer(options, OPTION_MAX_ITERATIONS, 1, &max_iterations));
-    solves->options = (ql_solver_options){.method = method,
-                                          .inner_precision = inner,
-                                          .max_iterations = max_iterations,
-                                          .dagger = option_text(options, OPTION_DAGGER),
-                                          .progress = show_progress};
+    solves->options =
+        (ql_solver_options){.method = method,
+                            .inner_precision = inner,
+                            .max_iterations = max_iterations,
+                            .dagger = option_text(options, OPTION_DAGGER),
+                            .progress = report_shows_progress() ? show_progress : NULL,
+                            .keep_history = option_text(options, OPTION_HISTORY)};
     solves->target.l2 = 1e-10;
     QL_TRY(option_numbers(options, OPTION_TOL, 1, &solves->target.l2));
     QL_TRY(option_numbers(options, OPTION_FERMILAB_TOL, 1, &solves->target.fermilab));
@@ -49,6 +54,8 @@ double job_seconds(const cli_job *job)
 ql_status job_create_solver(cli_job *job, bool takes_mass, job_solves *solves)
 {
     QL_TRY(read_options(job->options, solves));
+    if (solves->options.keep_history)
+        QL_TRY(output_check(job->options->ranks, option_text(job->options, OPTION_HISTORY)));
     const double start = job_seconds(job);
     QL_TRY(job_create_operator(job, takes_mass));
     QL_TRY(ql_solver_create(job->op, &solves->options, &job->solver));
@@ -63,6 +70,32 @@ ql_status job_create_solutions(cli_job *job, ql_sites sites, int copies, job_sol
     solves->result_count = ql_field_get_shape(job->result).count;
     solves->results = calloc(solves->result_count, sizeof *solves->results);
     return job_have_memory(job->options, solves->results);
+}
+
+static ql_status write_history(const ql_solver *solver, output_file *file)
+{
+    static const char heading[] = "# first_source sources iterations residual\n";
+    const ql_history_step *steps = NULL;
+    size_t count = 0;
+    QL_TRY(ql_solver_history(solver, &steps, &count));
+    QL_TRY(output_write_once(file, 0, heading, sizeof heading - 1));
+    for (const ql_history_step *step = steps; step < steps + count; step++) {
+        char line[80];
+        const int length = snprintf(line, sizeof line, "%d %d %d %.6e\n", step->first_source,
+                                    step->sources, step->iterations, step->residual);
+        QL_TRY(output_write_once(file, file->position, line, length));
+    }
+    return QL_OK;
+}
+
+ql_status job_save_history(cli_job *job)
+{
+    const char *path = option_text(job->options, OPTION_HISTORY);
+    if (!path)
+        return QL_OK;
+    output_file file = {0};
+    QL_TRY(output_open(job->options->ranks, path, &file));
+    return output_close(&file, write_history(job->solver, &file));
 }
 
 /* The worst of each figure, and the method of the solve that took longest. */

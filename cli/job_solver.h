@@ -21,6 +21,9 @@ ql_status job_create_solutions(cli_job *job, ql_sites sites, int copies, job_sol
 /* A clock that stops while files are read and written. */
 double job_seconds(const cli_job *job);
 
+/* To the file of --history, if that was given. */
+ql_status job_save_history(cli_job *job);
+
 json_t *job_describe_solves(const cli_job *job, const job_solves *solves);
 
 /* Prints a summary, or with --json `object`, which it takes over. Sets the exit status. */

@@ -1,6 +1,7 @@
 #include "cli/command.h"
 #include "cli/report.h"
 
+#include <quarkline/plugin/plugin.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -15,7 +16,10 @@ static void print_usage(FILE *stream)
     for (const cli_command *command = first_command; command < end_of_commands; command++)
         fprintf(stream, "  %-16s%.*s\n", command->name, (int)strcspn(command->help, "\v"),
                 command->help);
-    fputs("\n'quarkline COMMAND --help' gives a command's options and an example.\n", stream);
+    fputs("\n'quarkline COMMAND --help' gives a command's options and an example. To begin:\n"
+          "  quarkline generate --lattice 8x8x8x16 --beta 6.0 --out q.milc\n"
+          "  quarkline solve --gauge q.milc --action hisq --mass 0.04\n",
+          stream);
 }
 
 /* Each MPI launcher sets one of these. Without any, MPI is never started. */
@@ -27,10 +31,11 @@ static bool launched_by_mpi(void)
 /* Every rank has the same results and errors, so the first speaks for all. */
 static ql_status start_ranks(cli_options *options)
 {
-    const ql_status status = launched_by_mpi() ? ql_ranks_create(NULL, &options->ranks) : QL_OK;
+    if (launched_by_mpi())
+        QL_TRY(ql_ranks_create(NULL, &options->ranks));
     if (ql_ranks_own(options->ranks) > 0)
         report_nothing();
-    return status;
+    return report_start_monitoring(options);
 }
 
 static int run(const cli_command *command, int argc, char **argv)
@@ -56,6 +61,10 @@ static int run(const cli_command *command, int argc, char **argv)
 
 int main(int argc, char **argv)
 {
+    if (argc == 3 && !strcmp(argv[1], "help")) {
+        argv[1] = argv[2];
+        argv[2] = (char *)"--help";
+    }
     const char *word = argc > 1 ? argv[1] : "";
     for (const cli_command *command = first_command; command < end_of_commands; command++)
         if (!strcmp(word, command->name))

@@ -16,6 +16,8 @@ static const struct argp_option common_options[] = {
     {"device", OPTION_DEVICE, "auto|cpu|cuda", 0, "Where to run (auto: a GPU if there is one)", 9},
     {"grid", OPTION_GRID, "XxYxZxT", 0, "Under mpirun: ranks along each direction (chosen)", 9},
     {"json", OPTION_JSON, NULL, 0, "Print one JSON object and nothing else", 9},
+    {"log", OPTION_LOG, "off|warning|info|debug", 0, "Say more, on standard error (off)", 9},
+    {"profile", OPTION_PROFILE, NULL, 0, "Give the time of each phase of the work", 9},
     {0}};
 
 /* Filled in as options are parsed, for messages. */
@@ -31,12 +33,27 @@ typedef struct {
     cli_options *options;
 } parse_context;
 
+static void take_setting(cli_options *options, char *text, const struct argp_state *state)
+{
+    char *equals = strchr(text, '=');
+    if (!equals || equals == text) {
+        argp_error(state, "--set '%s': expected NAME=VALUE", text);
+    } else if (options->extra_setting_count == MOST_EXTRA_SETTINGS) {
+        argp_error(state, "--set can be given at most %d times", MOST_EXTRA_SETTINGS);
+    } else {
+        *equals = '\0';
+        options->extra_settings[options->extra_setting_count++] = text;
+    }
+}
+
 static error_t take_option(int key, char *text, struct argp_state *state)
 {
     const parse_context *context = state->input;
     const char *operands = context->command->operands;
     const unsigned wanted = !operands ? 0 : strchr(operands, ' ') ? 2 : 1;
-    if (key >= OPTION_FIRST && key < OPTION_END)
+    if (key == OPTION_SET)
+        take_setting(context->options, text, state);
+    else if (key >= OPTION_FIRST && key < OPTION_END)
         context->options->given[key - OPTION_FIRST] = text ? text : "";
     else if (key == ARGP_KEY_ARG && state->arg_num < wanted)
         context->options->operands[state->arg_num] = text;
@@ -81,22 +98,29 @@ int option_item_count(const cli_options *options, cli_option option)
     return count;
 }
 
+int parse_numbers(const char *text, int most, double *out)
+{
+    for (int i = 0; i < most; i++) {
+        char *end = NULL;
+        out[i] = strtod(text, &end);
+        if (end == text || !isfinite(out[i]))
+            return 0;
+        text = end + strspn(end, " \t\r\n");
+        if (*text != ',')
+            return *text ? 0 : i + 1;
+        text++;
+    }
+    return 0;
+}
+
 ql_status option_numbers(const cli_options *options, cli_option option, int count, double *out)
 {
-    const char *text = option_text(options, option), *at = text;
-    for (int i = 0; text && i < count; i++) {
-        char *end = NULL;
-        out[i] = strtod(at, &end);
-        const bool parsed = end != at && isfinite(out[i]);
-        at = end + strspn(end, " \t\r\n");
-        if (parsed && *at++ == (i + 1 < count ? ',' : '\0'))
-            continue;
-        QL_REQUIRE(count > 1, "--%s '%s': expected a finite number", name_of(option), text);
-        return QL_FAIL(QL_ERROR_ARGUMENT,
-                       "--%s '%s': expected %d finite numbers, separated by commas",
-                       name_of(option), text, count);
-    }
-    return QL_OK;
+    const char *text = option_text(options, option);
+    if (!text || parse_numbers(text, count, out) == count)
+        return QL_OK;
+    QL_REQUIRE(count > 1, "--%s '%s': expected a finite number", name_of(option), text);
+    return QL_FAIL(QL_ERROR_ARGUMENT, "--%s '%s': expected %d finite numbers, separated by commas",
+                   name_of(option), text, count);
 }
 
 ql_status option_integer(const cli_options *options, cli_option option, int least, int *out)

@@ -24,6 +24,7 @@ typedef enum {
     OPTION_GAMMA_BASIS,
     OPTION_GAUGE,
     OPTION_GRID,
+    OPTION_HISTORY,
     OPTION_IGNORE_PLAQUETTE,
     OPTION_INNER_PRECISION,
     OPTION_INSERTIONS,
@@ -31,6 +32,7 @@ typedef enum {
     OPTION_KAPPA,
     OPTION_LATTICE,
     OPTION_LEFT,
+    OPTION_LOG,
     OPTION_MASS,
     OPTION_MAX_ITERATIONS,
     OPTION_MOMENTA,
@@ -39,10 +41,12 @@ typedef enum {
     OPTION_OUT,
     OPTION_OVER_RELAXATIONS,
     OPTION_PHASES,
+    OPTION_PROFILE,
     OPTION_REPRESENTATION,
     OPTION_REUNITARISE,
     OPTION_RIGHT,
     OPTION_SEED,
+    OPTION_SET,
     OPTION_SHIFTS,
     OPTION_SLICES,
     OPTION_SMEARING_STEPS,
@@ -60,9 +64,13 @@ typedef enum {
     OPTION_END
 } cli_option;
 
+enum { MOST_EXTRA_SETTINGS = 16 };
+
 typedef struct {
     const char *given[OPTION_END - OPTION_FIRST]; /* as typed; "" for a flag; NULL if absent */
     const char *operands[2];
+    char *extra_settings[MOST_EXTRA_SETTINGS]; /* the NAME of each --set, with its VALUE after it */
+    int extra_setting_count;
     ql_ranks *ranks; /* NULL unless an MPI launcher started the command */
 } cli_options;
 
@@ -81,6 +89,9 @@ ql_status option_seed(const cli_options *options, cli_option option, uint64_t *o
 ql_status option_lattice(const cli_options *options, cli_option option, int out[4]);
 ql_status option_choice(const cli_options *options, cli_option option, const char *const *names,
                         int *out);
+
+/* Reads up to `most` finite numbers with commas between; 0 if the text is anything else. */
+int parse_numbers(const char *text, int most, double *out);
 
 /* The number of items in a comma-separated value; 0 if the option is absent. */
 int option_item_count(const cli_options *options, cli_option option);

@@ -33,5 +33,6 @@ CLI_COMMAND plugins_command = {
     .name = "plugins",
     .help =
         "List the plugins found, and why any cannot load\vPlugins are sought in the directories "
-        "of QUARKLINE_PLUGIN_PATH, then in quarkline/ beside the library.",
+        "of QUARKLINE_PLUGIN_PATH, then in quarkline/ beside the library.\n\nExample:\n  "
+        "QUARKLINE_PLUGIN_PATH=$HOME/plugins quarkline plugins",
     .run = run};

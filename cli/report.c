@@ -3,6 +3,7 @@
 #include "cli/command.h"
 
 #include <math.h>
+#include <quarkline/monitor.h>
 #include <stdarg.h>
 #include <time.h>
 #include <unistd.h>
@@ -23,6 +24,11 @@ double seconds_now(void)
     return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
 }
 
+bool report_shows_progress(void)
+{
+    return !silent && isatty(STDERR_FILENO);
+}
+
 void report_progress(const char *format, ...)
 {
     static double next_time;
@@ -30,7 +36,7 @@ void report_progress(const char *format, ...)
     if (now < next_time)
         return;
     next_time = now + 0.1;
-    if (silent || !isatty(STDERR_FILENO))
+    if (!report_shows_progress())
         return;
     va_list arguments;
     va_start(arguments, format);
@@ -57,6 +63,26 @@ void report_problem(const char *format, ...)
     vfprintf(stderr, format, arguments);
     fputc('\n', stderr);
     va_end(arguments);
+}
+
+static void show_log_line(void *context, ql_log_level level, const char *line)
+{
+    (void)context;
+    report_progress_end();
+    report_problem("%s%s", level == QL_LOG_WARNING ? "warning: " : "", line);
+}
+
+ql_status report_start_monitoring(const cli_options *options)
+{
+    static const char *const levels[] = {"off", "warning", "info", "debug", NULL};
+    int level = -1;
+    const ql_status status = option_choice(options, OPTION_LOG, levels, &level);
+    if (level >= 0)
+        ql_log_set_level(level);
+    ql_log_set_callback(show_log_line, NULL);
+    if (option_text(options, OPTION_PROFILE))
+        ql_profile_enable(true);
+    return status;
 }
 
 int report_status(ql_status status)
@@ -94,7 +120,23 @@ static void add_plugin_name(void *names, const ql_plugin_info *plugin)
     json_array_insert_new(names, 0, report_string(plugin->name));
 }
 
-void report_run(const cli_options *options, const ql_lattice *lattice, json_t *object)
+static void report_profile(const cli_options *options, ql_lattice *lattice, json_t *object)
+{
+    ql_profile profile;
+    if (ql_lattice_profile(lattice, &profile) != QL_OK || profile.ranks == 0)
+        return;
+    char text[QL_PROFILE_TEXT];
+    ql_profile_describe(&profile, text);
+    report_text(options, "\n%s", text);
+    json_t *phases = json_object();
+    for (ql_phase phase = 0; phase < QL_PHASE_COUNT; phase++)
+        json_object_set_new(phases, ql_phase_name(phase),
+                            json_pack("{sf sf}", "mean", profile.mean_seconds[phase], "most",
+                                      profile.most_seconds[phase]));
+    json_object_set_new(object, "profile", phases);
+}
+
+void report_run(const cli_options *options, ql_lattice *lattice, json_t *object)
 {
     const char *device = device_names[ql_lattice_device(lattice)];
     const char *description = ql_lattice_device_description(lattice);
@@ -112,6 +154,7 @@ void report_run(const cli_options *options, const ql_lattice *lattice, json_t *o
     json_object_set_new(object, "device", json_string(device));
     json_object_set_new(object, "device_description", report_string(description));
     json_object_set_new(object, "plugins", plugins);
+    report_profile(options, lattice, object);
     report_json(options, object);
 }
 

@@ -50,6 +50,7 @@ static ql_status time_solve(cli_job *job, solve_request *request)
     const double start = job_seconds(job);
     QL_TRY(solve_sources(job, request));
     solves->solve_seconds = job_seconds(job) - start;
+    QL_TRY(job_save_history(job));
     job_report_solves(job, solves, job_describe_solves(job, solves));
     return QL_OK;
 }

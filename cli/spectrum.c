@@ -240,7 +240,9 @@ static ql_status measure(cli_job *job, measurement *m)
     const double solved = seconds_now();
     m->solves.solve_seconds = solved - start;
     QL_TRY(contract(job, m));
-    return report(job, m, seconds_now() - solved);
+    const double contracted = seconds_now();
+    QL_TRY(job_save_history(job));
+    return report(job, m, contracted - solved);
 }
 
 static ql_status spectrum(cli_job *job)

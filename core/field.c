@@ -1,5 +1,6 @@
 #include "core/field.h"
 
+#include "core/profile.h"
 #include "core/transfer.h"
 
 #include <stdlib.h>
@@ -45,6 +46,7 @@ static size_t vector_bytes(const ql_field *field)
 
 static ql_status fill(ql_field *field)
 {
+    QL_PROFILE_AS(field->lattice, QL_PHASE_SETUP);
     ql_device *device = field->lattice->device;
     const size_t bytes = vector_bytes(field);
     const unsigned parities = ql_parities(field->shape.sites);

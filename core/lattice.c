@@ -1,8 +1,11 @@
 #include "core/lattice.h"
 
 #include "core/halo/halo.h"
+#include "core/log.h"
 #include "core/members.h"
+#include "core/profile.h"
 
+#include <omp.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -100,6 +103,22 @@ static ql_status open_device(ql_lattice *lattice, ql_device_kind kind, const int
     return QL_OK;
 }
 
+/* Reading a profile is collective, so if any rank asks for one, all keep one. */
+static ql_status start_monitoring(ql_lattice *lattice, double born)
+{
+    bool wanted = false;
+    QL_TRY(ql_log_check_environment());
+    QL_TRY(ql_profile_wanted(&wanted));
+    double any = wanted;
+    ql_ranks_reduce(lattice->ranks, &any, 1, true);
+    QL_TRY(ql_ranks_doubt(lattice->ranks));
+    const int *size = lattice->grid.extents, *grid = lattice->grid.host_shape;
+    ql_log(lattice, QL_LOG_INFO, "lattice %dx%dx%dx%d on %dx%dx%dx%d ranks: %s (%s)", size[0],
+           size[1], size[2], size[3], grid[0], grid[1], grid[2], grid[3],
+           lattice->device->kind == QL_DEVICE_CPU ? "cpu" : "cuda", lattice->device->description);
+    return any > 0 ? ql_profile_open(lattice, born) : QL_OK;
+}
+
 static ql_status make_tables(ql_lattice *lattice)
 {
     lattice->geometry.threads = ql_device_threads(lattice->device);
@@ -114,6 +133,7 @@ static ql_status make_tables(ql_lattice *lattice)
 static ql_status set_up(ql_lattice *lattice, ql_partition partition, const int extents[4],
                         ql_device_kind device)
 {
+    const double born = omp_get_wtime();
     QL_REQUIRE(extents, "the lattice's extents are NULL");
     QL_REQUIRE(device <= QL_DEVICE_CUDA, "unknown device kind %d", (int)device);
     lattice->ranks = partition.ranks;
@@ -129,7 +149,10 @@ static ql_status set_up(ql_lattice *lattice, ql_partition partition, const int e
                        extents[0], extents[1], extents[2], extents[3],
                        link_bytes * ql_lattice_volume(lattice) / 1e9,
                        lattice->memory_per_site * ql_lattice_volume(lattice) / 1e9);
-    return make_tables(lattice);
+    QL_TRY(make_tables(lattice));
+    QL_TRY(start_monitoring(lattice, born));
+    ql_profile_turn(lattice, QL_PHASE_OUTSIDE);
+    return QL_OK;
 }
 
 ql_status ql_lattice_coarser(const ql_lattice *fine, const int own[4], ql_lattice **out)
@@ -141,6 +164,7 @@ ql_status ql_lattice_coarser(const ql_lattice *fine, const int own[4], ql_lattic
     *lattice = (ql_lattice){.ranks = fine->ranks,
                             .memory_per_site = fine->memory_per_site,
                             .device = fine->device,
+                            .stopwatch = fine->stopwatch,
                             .borrows_device = true};
     int extents[4], position[4];
     ql_grid_field_position(&fine->grid, ql_ranks_own(fine->ranks), position);
@@ -186,8 +210,10 @@ void ql_lattice_destroy(ql_lattice *lattice)
         for (int table = 0; table < QL_TABLE_COUNT; table++)
             for (int parity = 0; parity < 2; parity++)
                 ql_memory_free(lattice, lattice->tables[table][parity]);
-        if (!lattice->borrows_device)
+        if (!lattice->borrows_device) {
+            ql_profile_close(lattice);
             lattice->device->operations->close(lattice->device);
+        }
     }
     ql_ghosts_free(&lattice->ghosts);
     ql_geometry_free(&lattice->geometry);
@@ -214,6 +240,7 @@ void ql_collect(ql_lattice *lattice, const ql_launch *launch, ql_region region)
 {
     if (!launch->sums || !launch->members)
         return;
+    ql_profile_turn(lattice, QL_PHASE_REDUCTIONS);
     ql_device_collect(lattice->device, launch, region);
     ql_member_sums packed;
     int count = 0;
@@ -223,10 +250,12 @@ void ql_collect(ql_lattice *lattice, const ql_launch *launch, ql_region region)
     count = 0;
     QL_FOR_MEMBERS (m, launch->members)
         memcpy(launch->sums->of[m], packed.of[count++], sizeof packed.of[0]);
+    ql_profile_turn(lattice, QL_PHASE_KERNELS);
 }
 
 void ql_run(ql_lattice *lattice, const ql_launch *launch)
 {
+    ql_profile_turn(lattice, QL_PHASE_KERNELS);
     ql_device_launch(lattice->device, launch, ql_whole(lattice->geometry.sites));
     ql_collect(lattice, launch, ql_whole(lattice->geometry.sites));
 }
@@ -234,13 +263,24 @@ void ql_run(ql_lattice *lattice, const ql_launch *launch)
 ql_status ql_wait(ql_lattice *lattice)
 {
     QL_TRY(ql_device_wait(lattice->device));
+    if (!lattice->ranks)
+        return QL_OK;
+    QL_PROFILE_AS(lattice, QL_PHASE_REDUCTIONS);
     /* Another rank's device failure has made this one's sums NaN, and is the thing to report. */
     return ql_ranks_vote(lattice->ranks);
 }
 
 ql_status ql_agree(ql_lattice *lattice, ql_status status)
 {
-    return lattice ? ql_ranks_agree(lattice->ranks, status) : status;
+    if (lattice) {
+        if (lattice->ranks)
+            ql_profile_turn(lattice, QL_PHASE_REDUCTIONS);
+        status = ql_ranks_agree(lattice->ranks, status);
+        ql_profile_turn(lattice, QL_PHASE_OUTSIDE);
+    }
+    if (status != QL_OK)
+        ql_log(lattice, QL_LOG_WARNING, "a call failed: %s", ql_last_error());
+    return status;
 }
 
 void ql_run_on_links(ql_lattice *lattice, ql_kernel_table kernels, const char *name,

@@ -17,6 +17,7 @@ typedef enum {
 
 typedef struct ql_spare ql_spare;
 typedef struct ql_halo ql_halo;
+typedef struct ql_stopwatch ql_stopwatch;
 
 struct ql_lattice {
     ql_ranks *ranks; /* NULL if there is only one */
@@ -26,7 +27,8 @@ struct ql_lattice {
     ql_halo *halos;
     double memory_per_site; /* on the rank that has least */
     ql_device *device;
-    bool borrows_device;
+    ql_stopwatch *stopwatch; /* NULL unless the lattice is profiled */
+    bool borrows_device;     /* and the stopwatch */
     void *tables[QL_TABLE_COUNT][2];
     ql_spare *spares;
     int unused_harvests; /* by lone solves, since a solve last repeated one on the same operator */

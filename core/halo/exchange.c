@@ -1,6 +1,7 @@
 /* The one exchange routine. A policy only sets where its buffers are and when its kernels run. */
 #include "core/halo/halo.h"
 #include "core/members.h"
+#include "core/profile.h"
 
 typedef struct {
     ql_halo *halo;
@@ -101,6 +102,7 @@ static void pack_and_send(exchange_run *run)
                                   .arguments = arguments,
                                   .members = what->members},
                      ql_whole(run->plan->send_tiles * QL_WARP));
+    ql_profile_turn(run->halo->lattice, QL_PHASE_HALO_WAIT);
     if (run->packed != run->sent)
         run->device->operations->copy(run->device, run->sent, run->packed,
                                       run->plan->send_tiles * run->tile_bytes, QL_TO_HOST);
@@ -126,6 +128,7 @@ static unsigned arrived(const exchange_run *run)
 static void run_groups(const exchange_run *run, const ql_launch *launch,
                        const ql_cell_groups *groups, unsigned wanted)
 {
+    ql_profile_turn(run->halo->lattice, QL_PHASE_KERNELS);
     for (int first = 0, end = 0; first < QL_GROUPS; first = end + 1) {
         for (end = first; end < QL_GROUPS && ql_has(wanted, end);)
             end++;
@@ -162,7 +165,9 @@ static void compute_interior(const exchange_run *run)
                               : end;
     for (; region.first < end; region.first = region.end) {
         region.end = end - region.first > part ? region.first + part : end;
+        ql_profile_turn(run->halo->lattice, QL_PHASE_KERNELS);
         ql_device_launch(run->device, run->what->reader, region);
+        ql_profile_turn(run->halo->lattice, QL_PHASE_HALO_WAIT);
         arrived(run);
     }
 }
@@ -186,6 +191,7 @@ static void receive_and_compute(const exchange_run *run, ql_schedule schedule)
         computed = 1;
     }
     while (unpacked != all) {
+        ql_profile_turn(run->halo->lattice, QL_PHASE_HALO_WAIT);
         const unsigned ready = arrived(run);
         if (ready == unpacked || (schedule != QL_OVERLAP_BY_FACE && ready != all))
             continue;
@@ -196,7 +202,8 @@ static void receive_and_compute(const exchange_run *run, ql_schedule schedule)
         computed = readers_within(ready);
     }
     while (!run->ranks->transport->finished(run->requests->handles, run->requests->count))
-        ;
+        ql_profile_turn(run->halo->lattice, QL_PHASE_HALO_WAIT);
+    ql_profile_turn(run->halo->lattice, QL_PHASE_KERNELS);
 }
 
 void ql_halo_exchange(ql_halo *halo, const ql_exchange *exchange)
@@ -213,6 +220,7 @@ void ql_halo_exchange(ql_halo *halo, const ql_exchange *exchange)
                         .ranks = lattice->ranks,
                         .tile_bytes = (size_t)QL_WARP * members * halo->kind.sent_triples *
                                       QL_TRIPLE_BYTES(exchange->precision)};
+    ql_profile_turn(lattice, QL_PHASE_KERNELS);
     if (ql_ranks_confirm(lattice->ranks) == QL_OK) {
         if (++halo->exchanges[exchange->precision] > halo->exchanges[halo->busiest])
             halo->busiest = exchange->precision;

@@ -26,6 +26,7 @@ ql_solver_options ql_solver_choose(const ql_solver *solver)
                                       : fermion->fastest_on_gpu;
     if (options.max_iterations == 0)
         options.max_iterations = DEFAULT_MAX_ITERATIONS;
+    ql_history_attach(solver->history, &options);
     return options;
 }
 
@@ -105,6 +106,7 @@ ql_status ql_solve_fields(const ql_solver *solver, ql_sites sites, ql_field *x, 
         size = plan_batch(solver, b, first, target, &problem, &alternative);
         QL_TRY(ql_learning_plan(solver, &problem, target, b->shape.count - first, &size,
                                 &problem.deflation));
+        ql_history_begin_batch(solver->history, first, size);
         problem.members = ql_field_members(b, first, size);
         QL_FOR_MEMBERS (p, problem.system.parities) {
             problem.x.on[p] = ql_field_batch(x, p, first);

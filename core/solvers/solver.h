@@ -3,11 +3,13 @@
 #define QL_CORE_SOLVER_H
 
 #include "core/field.h"
+#include "core/solvers/history.h"
 #include "core/solvers/refine.h"
 
 struct ql_solver {
     ql_operator *op;
     ql_solver_options options;
+    ql_history *history;
 };
 
 /* These take checked arguments. */

@@ -1,8 +1,8 @@
 /* Quarkline's C API: lattices, fields, Dirac operators and solvers.
  *
  * A call that can fail returns a status and leaves a message for ql_last_error(). The library never
- * exits or prints. Every call has finished its work, on any device, when it returns. Destroy
- * functions accept NULL; destroy a lattice after everything made on it. */
+ * exits, and prints only if asked to (monitor.h). Every call has finished its work, on any device,
+ * when it returns. Destroy functions accept NULL; destroy a lattice after everything made on it. */
 #ifndef QUARKLINE_H
 #define QUARKLINE_H
 
@@ -217,6 +217,7 @@ typedef struct {
     int expected_sources; /* on this operator in all, if more than one call brings; helps
                              QL_METHOD_AUTO */
     int multigrid_levels; /* 2 or 3; 0 means as many as suit the lattice */
+    bool keep_history;    /* for ql_solver_history, in monitor.h */
 } ql_solver_options;
 
 /* As a target, 0 switches a test off, and both must hold if both are set. */

@@ -45,6 +45,20 @@ ql_links *shim_new_links(ql_lattice *lattice)
     return links;
 }
 
+void shim_destroy_lattice(const ql_ranks *ranks, ql_lattice *lattice)
+{
+    ql_profile profile = {0};
+    if (lattice)
+        shim_check(ql_lattice_profile(lattice, &profile));
+    if (profile.ranks > 0 && ql_ranks_own(ranks) == 0) {
+        char text[QL_PROFILE_TEXT];
+        ql_profile_describe(&profile, text);
+        printf("Quarkline: profile\n%s", text);
+        fflush(stdout);
+    }
+    ql_lattice_destroy(lattice);
+}
+
 void shim_print_device(const ql_ranks *ranks, const ql_lattice *lattice)
 {
     if (ql_ranks_own(ranks) == 0)

@@ -2,6 +2,7 @@
 #ifndef QL_INTERFACES_SHIM_H
 #define QL_INTERFACES_SHIM_H
 
+#include <quarkline/monitor.h>
 #include <quarkline/ranks.h>
 
 /* Names the entry point in progress, for messages. */
@@ -15,6 +16,9 @@ void *shim_allocate(size_t count, size_t size);
 
 /* Unit links of three colours, which the caller destroys. */
 ql_links *shim_new_links(ql_lattice *lattice);
+
+/* Prints its profile first, if it has one. Collective; accepts NULL. */
+void shim_destroy_lattice(const ql_ranks *ranks, ql_lattice *lattice);
 
 /* Each prints a line on rank 0. `parameter` and `value` say which solve it was. */
 void shim_print_device(const ql_ranks *ranks, const ql_lattice *lattice);

@@ -91,7 +91,7 @@ void qudaFinalize(void)
 {
     for (int i = 0; releases[i]; i++)
         releases[i]();
-    ql_lattice_destroy(session.lattice);
+    shim_destroy_lattice(session.ranks, session.lattice);
     ql_ranks_destroy(session.ranks);
     session = (milc_session){0};
 }

@@ -53,6 +53,7 @@ ql_links *tifr_import_matrices(const tifr_session *session, const quda_gauge_par
                                tifr_matrices kind, const void *host)
 {
     const host_order order = link_order(session, g, host);
+    ql_profile_enter(session->lattice, QL_PHASE_IMPORT);
     staged_matrix(*staged)[4] = shim_allocate(session->volume, sizeof *staged);
 #pragma omp parallel for schedule(static) num_threads(ql_lattice_threads(session->lattice))
     for (size_t site = 0; site < session->volume; site++)
@@ -64,6 +65,7 @@ ql_links *tifr_import_matrices(const tifr_session *session, const quda_gauge_par
         shim_fail("%s%s", kind == TIFR_MOMENTA ? "reading the momenta as links: " : "",
                   ql_last_error());
     free(staged);
+    ql_profile_leave(session->lattice);
     return links;
 }
 
@@ -72,6 +74,7 @@ void tifr_export_matrices(const tifr_session *session, const quda_gauge_param *g
 {
     const host_order order = link_order(session, g, host);
     staged_matrix(*staged)[4] = shim_allocate(session->volume, sizeof *staged);
+    ql_profile_enter(session->lattice, QL_PHASE_EXPORT);
     shim_check(ql_links_export(from, staged, staged_links));
 #pragma omp parallel for schedule(static) num_threads(ql_lattice_threads(session->lattice))
     for (size_t site = 0; site < session->volume; site++)
@@ -82,6 +85,7 @@ void tifr_export_matrices(const tifr_session *session, const quda_gauge_param *g
                               g->scale * staged[site][mu][k / 2 % 3][k / 6][k % 2]);
         }
     free(staged);
+    ql_profile_leave(session->lattice);
 }
 
 ql_field *tifr_new_field(const tifr_session *session, const quda_invert_param *p, ql_sites sites,
@@ -125,6 +129,7 @@ static void stage(const tifr_session *session, const quda_invert_param *p, ql_fi
                  site_bytes = 3 * number_bytes * shape.spins,
                  sites = session->volume / (shape.sites == QL_ALL_SITES ? 1 : 2),
                  first_staged = shape.sites == QL_ODD ? sites : 0;
+    ql_profile_enter(session->lattice, importing ? QL_PHASE_IMPORT : QL_PHASE_EXPORT);
 #pragma omp parallel for schedule(static) num_threads(ql_lattice_threads(session->lattice))
     for (size_t site = 0; site < sites; site += order.slice) {
         char *given = host + host_site(order, index * sites + site) * site_bytes,
@@ -136,6 +141,7 @@ static void stage(const tifr_session *session, const quda_invert_param *p, ql_fi
         else
             memcpy(to, from, order.slice * site_bytes);
     }
+    ql_profile_leave(session->lattice);
 }
 
 ql_field *tifr_import_copies(const tifr_session *session, const quda_invert_param *p,

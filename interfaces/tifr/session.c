@@ -87,7 +87,7 @@ static void drop_lattice(void)
     free_clover_quda_();
     ql_links_destroy(session.momenta);
     ql_field_destroy(session.solutions);
-    ql_lattice_destroy(session.lattice);
+    shim_destroy_lattice(session.ranks, session.lattice);
     free(session.staging);
     session = (tifr_session){.ranks = session.ranks};
 }

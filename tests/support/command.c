@@ -78,8 +78,10 @@ const char *text_at(const json_t *object, const char *key)
 {
     const json_t *value = json_object_get(object, key);
     cr_assert(value, "no '%s'", key);
-    return json_is_string(value) ? json_string_value(value)
-                                 : json_dumps(value, JSON_COMPACT | JSON_ENCODE_ANY);
+    if (json_is_string(value))
+        return json_string_value(value);
+    return *(char **)allocate(1, sizeof(char *)) =
+               json_dumps(value, JSON_COMPACT | JSON_ENCODE_ANY);
 }
 
 void save_raw_array(const char *path, const char *header, const void *bytes, size_t size)
