@@ -10,7 +10,7 @@ add_library(quarkline SHARED
 ql_add_kernels(quarkline BITS 64 32 16 SOURCES kernels/blas.c kernels/halo.c)
 ql_add_kernels(quarkline BITS 64 SOURCES kernels/links.c kernels/represent.c
                kernels/sweep.c kernels/transfer.c)
-ql_add_kernels(quarkline BITS 64 32 SOURCES kernels/dense.c)
+ql_add_kernels(quarkline BITS 64 32 SOURCES kernels/dense.c kernels/peak.c)
 ql_add_kernels(quarkline BITS 32 SOURCES
                multigrid/kernels/basis.c multigrid/kernels/coarse.c multigrid/kernels/galerkin.c)
 ql_add_kernels(quarkline BITS 64 SOURCES kernels/fold.c GPU_ONLY)
@@ -31,5 +31,5 @@ if(QL_HAVE_CUDA)
     target_compile_definitions(quarkline PRIVATE QL_HAVE_CUDA)
     target_include_directories(quarkline SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
 endif()
-set_target_properties(quarkline PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0.2)
+set_target_properties(quarkline PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${QL_SOVERSION})
 install(TARGETS quarkline LIBRARY DESTINATION lib)

@@ -7,7 +7,7 @@
 /* ---- The descriptor ---- */
 
 /* Raise the version with any change to the headers under plugin/ or kernel/. */
-enum { QL_PLUGIN_MAGIC = 0x514c504c, QL_PLUGIN_ABI = 2 };
+enum { QL_PLUGIN_MAGIC = 0x514c504c, QL_PLUGIN_ABI = 3 };
 
 /* The name fixes the type of the table: "action/NAME" is a ql_action. */
 typedef struct {
