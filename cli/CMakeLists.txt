@@ -7,4 +7,5 @@ set_target_properties(command PROPERTIES
     OUTPUT_NAME quarkline
     C_VISIBILITY_PRESET default # argp reads its settings from the program's globals
     INSTALL_RPATH $ORIGIN/../lib)
-install(TARGETS command RUNTIME DESTINATION bin)
+add_executable(Quarkline::command ALIAS command)
+install(TARGETS command EXPORT Quarkline RUNTIME DESTINATION bin)

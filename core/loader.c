@@ -47,6 +47,15 @@ static void search_path(char path[SEARCH_PATH_BYTES])
              installed_directory);
 }
 
+static bool was_left_out(const char *name)
+{
+    static const char *const names[] = {QL_LEFT_OUT_PLUGINS NULL};
+    for (const char *const *left_out = names; *left_out; left_out++)
+        if (!strcmp(name, *left_out))
+            return true;
+    return false;
+}
+
 static ql_status locate(const char *name, char found[PATH_MAX])
 {
     char path[SEARCH_PATH_BYTES], *rest = NULL;
@@ -60,9 +69,10 @@ static ql_status locate(const char *name, char found[PATH_MAX])
     }
     search_path(path);
     return QL_FAIL(QL_ERROR_PLUGIN,
-                   "plugin '%s' not found: looked for " FILE_PREFIX "%s" FILE_SUFFIX
+                   "plugin '%s' not found%s: looked for " FILE_PREFIX "%s" FILE_SUFFIX
                    " in %s (QUARKLINE_PLUGIN_PATH adds directories)",
-                   name, name, path);
+                   name, was_left_out(name) ? " (QUARKLINE_PLUGINS left it out of this build)" : "",
+                   name, path);
 }
 
 static ql_status check_descriptor(const ql_plugin *plugin, const char *name, const char *path)

@@ -60,6 +60,17 @@ foreach(cpu IN LISTS QL_CPU_TARGETS)
            QL_TEST_HARDWARE_IS_OPTIONAL=1)
 endforeach()
 
+# Tests build the examples outside the tree. This puts them under the warnings and linters too, and
+# gives the emulated driver the Laplacian's kernel.
+ql_sources(sources ${PROJECT_SOURCE_DIR}/examples/*.c ${PROJECT_SOURCE_DIR}/examples/*/*.c)
+add_library(examples OBJECT ${sources})
+target_compile_options(examples PRIVATE -DQL_STORAGE_BITS=32 ${QL_KERNEL_FLAGS}
+                       -DQL_CPU_TARGET=0 -DQL_VECTOR_BITS=128)
+foreach(bits 64 32 16)
+    set_property(GLOBAL APPEND PROPERTY QL_KERNEL_SOURCES_${bits}
+                 ${PROJECT_SOURCE_DIR}/examples/laplacian/hop.c)
+endforeach()
+
 if(QL_HAVE_MPI)
     ql_sources(sources ranks/checks/*.c)
     add_executable(rank_checks ${sources})
@@ -89,6 +100,3 @@ ql_sources(scripts */*.cmake)
 foreach(script IN LISTS scripts)
     include(${script})
 endforeach()
-
-# The install test builds and runs the example; this puts it under the warnings and linters too.
-add_library(example OBJECT ${PROJECT_SOURCE_DIR}/examples/propagator.c)

@@ -1,0 +1,38 @@
+# Builds the plugins that QUARKLINE_PLUGINS names.
+
+# Quarkline::quarkline, as a parent project sees it: the library is of no use without its plugins.
+add_library(quarkline_with_plugins INTERFACE)
+target_link_libraries(quarkline_with_plugins INTERFACE quarkline)
+add_library(Quarkline::quarkline ALIAS quarkline_with_plugins)
+
+function(ql_add_chosen_plugins)
+    ql_sources(known ${PROJECT_SOURCE_DIR}/plugins/*/CMakeLists.txt)
+    list(TRANSFORM known REPLACE "^.*/([^/]+)/CMakeLists.txt$" "\\1")
+    set(chosen ${QUARKLINE_PLUGINS})
+    if(chosen STREQUAL "all")
+        set(chosen ${known})
+    endif()
+    foreach(name IN LISTS chosen)
+        if(NOT name IN_LIST known)
+            message(FATAL_ERROR "QUARKLINE_PLUGINS names '${name}'; the plugins are ${known}")
+        endif()
+    endforeach()
+    message(STATUS "Plugins: ${chosen}")
+    set(left_out)
+    foreach(name IN LISTS known)
+        if(name IN_LIST chosen)
+            add_subdirectory(plugins/${name})
+            add_dependencies(quarkline_with_plugins ${name})
+        else()
+            # Neither built nor installed, but another plugin may share its kernels.
+            add_subdirectory(plugins/${name} EXCLUDE_FROM_ALL)
+            file(REMOVE ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/quarkline/quarkline-${name}.so)
+            string(APPEND left_out "\"${name}\",")
+        endif()
+    endforeach()
+    if(left_out AND QUARKLINE_TESTS)
+        message(FATAL_ERROR "The tests need every plugin: set QUARKLINE_PLUGINS to all")
+    endif()
+    set_property(SOURCE core/loader.c TARGET_DIRECTORY quarkline
+                 PROPERTY COMPILE_DEFINITIONS QL_LEFT_OUT_PLUGINS=${left_out})
+endfunction()
