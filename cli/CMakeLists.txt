@@ -1,6 +1,6 @@
 pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
 
-ql_sources(sources *.c)
+ql_sources(sources *.c bench/*.c)
 add_executable(command ${sources})
 target_link_libraries(command PRIVATE formats PkgConfig::JANSSON m)
 set_target_properties(command PROPERTIES

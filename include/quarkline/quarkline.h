@@ -54,6 +54,10 @@ QL_API const char *ql_lattice_device_description(const ql_lattice *lattice);
 /* Times a sweep over 1 GiB on each rank, and adds them up: a read on a CPU, a copy on a GPU. */
 QL_API ql_status ql_lattice_measure_bandwidth(ql_lattice *lattice, double *bytes_per_second);
 
+/* Times multiply-adds in registers, two operations each, on all ranks. QL_HALF counts as single. */
+QL_API ql_status ql_lattice_measure_flops(ql_lattice *lattice, ql_precision precision,
+                                          double *per_second);
+
 /* ---- Host arrays ---- */
 
 typedef enum {
