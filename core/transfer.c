@@ -2,6 +2,7 @@
 
 #include "core/kernels/arguments.h"
 #include "core/members.h"
+#include "core/profile.h"
 #include "core/ranks/redistribute.h"
 
 #include <float.h>
@@ -211,6 +212,7 @@ static void choose_mix(transfer_job *job, bool importing)
 static ql_status transfer(ql_lattice *lattice, const ql_transfer *field, void *host,
                           ql_host_layout layout, bool importing)
 {
+    QL_PROFILE_AS(lattice, importing ? QL_PHASE_IMPORT : QL_PHASE_EXPORT);
     transfer_job job = {
         .lattice = lattice,
         .field = field,

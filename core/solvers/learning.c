@@ -1,6 +1,8 @@
 /* Costs are counted in CG iterations of one source. */
 #include "core/solvers/learning.h"
 
+#include "core/profile.h"
+
 #include <math.h>
 #include <omp.h>
 #include <stdlib.h>
@@ -226,6 +228,7 @@ static ql_status absorb(ledger *book, ql_operator *op)
 static ql_status try_to(ql_status (*work)(ledger *, ql_operator *), ledger *book, ql_operator *op)
 {
     QL_TRY(ql_ranks_vote(op->lattice->ranks));
+    QL_PROFILE_AS(op->lattice, QL_PHASE_SETUP);
     const double start = omp_get_wtime();
     if (ql_agree(op->lattice, work(book, op)) != QL_OK)
         give_up(book);

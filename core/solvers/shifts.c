@@ -198,6 +198,7 @@ ql_status ql_solve_shifted_fields(const ql_solver *solver, const ql_shifts *shif
     solve.driver = choose_driver(&solve);
     for (; solve.source < b->shape.count; solve.source++) {
         int iterations = 0;
+        ql_history_begin_batch(solver->history, solve.source, 1);
         QL_TRY(solve_together(&solve, &iterations));
         for (int group = 0; group < group_count(&solve); group++)
             QL_TRY(finish_group(&solve, group, iterations, results));

@@ -35,8 +35,10 @@ bool milc_contents_changed(const milc_session *session, ql_host_layout layout, X
                            const void *const arrays[2])
 {
     const XXH128_hash_t old = *key;
+    ql_profile_enter(session->lattice, QL_PHASE_IMPORT);
     *key = key_of(arrays, session->volume * 4 * 18 * shim_real_bytes(layout.precision),
                   ql_lattice_threads(session->lattice));
+    ql_profile_leave(session->lattice);
     /* A twist changes the links of only some ranks. */
     bool changed = !XXH128_isEqual(*key, old);
     shim_check(ql_ranks_any(session->ranks, &changed));
