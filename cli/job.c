@@ -38,31 +38,6 @@ ql_status job_create_lattice(cli_job *job)
     return QL_OK;
 }
 
-static int compare_doubles(const void *a, const void *b)
-{
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
-ql_status job_median_seconds(const cli_job *job, ql_status (*call)(const cli_job *, const void *),
-                             const void *context, double *median)
-{
-    enum { LEAST_SAMPLES = 7, MOST_SAMPLES = 2001 };
-    const double enough_seconds = 0.3, begun = seconds_now();
-    double samples[MOST_SAMPLES];
-    int count = 0;
-    for (bool more = true; more;) {
-        const double start = seconds_now();
-        QL_TRY(call(job, context));
-        samples[count++] = seconds_now() - start;
-        more = count < LEAST_SAMPLES ||
-               (count < MOST_SAMPLES && seconds_now() - begun < enough_seconds);
-        QL_TRY(ql_ranks_broadcast(job->options->ranks, &more, sizeof more));
-    }
-    qsort(samples, count, sizeof samples[0], compare_doubles);
-    *median = samples[count / 2];
-    return QL_OK;
-}
-
 double job_volume(const cli_job *job)
 {
     return (double)job->extents[0] * job->extents[1] * job->extents[2] * job->extents[3];

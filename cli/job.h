@@ -56,10 +56,6 @@ ql_status job_import_field(cli_job *job, ql_field *field, const char *path, cons
 enum { EVERY_SLICE = -1 };
 ql_status job_write_array(cli_job *job, const npy_shape *shape, int time_slice);
 
-/* The median time of a call, which is repeated for a fraction of a second. */
-ql_status job_median_seconds(const cli_job *job, ql_status (*call)(const cli_job *, const void *),
-                             const void *context, double *median);
-
 /* Puts the file's name before a complaint about its contents. */
 ql_status about_file(const char *path, ql_status status);
 

@@ -188,19 +188,3 @@ Test(command, generate_is_repeatable_and_info_reads_both_formats)
         BELOW(fabs(number_at(info, "plaquette") - plaquette), tolerance_of[i]);
     }
 }
-
-Test(command, bench_reports_consistent_figures)
-{
-    const json_t *report =
-        SUCCEEDS("quarkline bench --lattice 4x4x4x4 --action wilson --batch 1 --device cpu --json")
-            .json;
-    const json_t *rows = json_object_get(report, "kernels"), *single = json_array_get(rows, 2);
-    cr_assert_eq(json_array_size(rows), 6);
-    cr_expect_str_eq(text_at(single, "precision"), "single");
-    const double seconds = number_at(single, "seconds");
-    BELOW(fabs(number_at(single, "gflops") * 1e9 * seconds / (1320 * 128) - 1), 1e-12);
-    BELOW(fabs(number_at(single, "bandwidth_share") * number_at(report, "bandwidth") * seconds /
-                   (576 * 128) -
-               1),
-          1e-12);
-}

@@ -72,11 +72,3 @@ Test(contract_command, bad_input_is_named_and_the_old_output_kept)
     expect_refusal(shell(CONTRACT), "y.npy is complex64");
     cr_expect_str_eq(read_file("c.npy", NULL), "old");
 }
-
-Test(contract_command, the_benchmark_times_each_case)
-{
-    const outcome run = SUCCEEDS("quarkline bench-contract --lattice 2x2x2x2 --colours 2 --json");
-    const json_t *rows = json_object_get(run.json, "kernels");
-    cr_assert_eq(json_array_size(rows), 8);
-    cr_expect_eq(number_at(json_array_get(rows, 0), "bytes_per_site"), 512);
-}
