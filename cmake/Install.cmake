@@ -4,6 +4,7 @@ include(CMakePackageConfigHelpers)
 
 target_include_directories(quarkline INTERFACE
     $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:include>)
+target_link_options(quarkline PRIVATE ${QL_KERNEL_LINK_OPTIONS})
 install(TARGETS quarkline EXPORT Quarkline LIBRARY DESTINATION lib)
 install(DIRECTORY include/quarkline DESTINATION include)
 install(FILES README.md CHANGELOG.md DESTINATION share/doc/quarkline)

@@ -25,6 +25,9 @@ endforeach()
 # the warning about their calling convention does not apply.
 set(QL_KERNEL_FLAGS -ffp-contract=fast -fno-math-errno -Wno-psabi CACHE INTERNAL "")
 
+# The linker would export the bounds of the table of kernels.
+set(QL_KERNEL_LINK_OPTIONS LINKER:-z,start-stop-visibility=hidden CACHE INTERNAL "")
+
 # What a part of a plugin needs, whatever the project's own defaults are.
 function(ql_compile_as_plugin target)
     set_target_properties(${target} PROPERTIES
@@ -72,7 +75,7 @@ function(ql_add_plugin name)
     target_link_libraries(${name} PRIVATE
         $<IF:$<TARGET_EXISTS:quarkline>,quarkline,Quarkline::quarkline> m)
     # libltdl would load a module with undefined symbols, and fail later.
-    target_link_options(${name} PRIVATE LINKER:-z,defs LINKER:-z,now)
+    target_link_options(${name} PRIVATE LINKER:-z,defs LINKER:-z,now ${QL_KERNEL_LINK_OPTIONS})
     set_target_properties(${name} PROPERTIES PREFIX quarkline- INSTALL_RPATH $ORIGIN/..)
     if(CMAKE_LIBRARY_OUTPUT_DIRECTORY)
         set_target_properties(${name} PROPERTIES

@@ -16,6 +16,8 @@ add_library(test_support STATIC ${sources})
 target_link_libraries(test_support PUBLIC
     naive quarkline OpenMP::OpenMP_C PkgConfig::CRITERION PkgConfig::JANSSON)
 target_compile_definitions(test_support PUBLIC BUILD_DIRECTORY="${PROJECT_BINARY_DIR}")
+set_source_files_properties(support/installation.c PROPERTIES COMPILE_DEFINITIONS
+    "C_COMPILER=\"${CMAKE_C_COMPILER}\";CMAKE_PROGRAM=\"${CMAKE_COMMAND}\"")
 
 function(add_test_program name)
     add_executable(${name}_tests support/main.c ${ARGN})
@@ -40,7 +42,7 @@ target_compile_definitions(unresolved_plugin PRIVATE CALLS_MISSING_FUNCTION)
 ql_sources(sources cli/*_test.c formats/*_test.c)
 add_test_program(command ${sources})
 target_compile_definitions(command_tests PRIVATE
-    C_COMPILER="${CMAKE_C_COMPILER}" CMAKE_PROGRAM="${CMAKE_COMMAND}"
+    C_COMPILER="${CMAKE_C_COMPILER}"
     SOURCE_DIRECTORY="${PROJECT_SOURCE_DIR}" OTHER_ABI_PLUGIN="$<TARGET_FILE:other_abi_plugin>"
     UNRESOLVED_PLUGIN="$<TARGET_FILE:unresolved_plugin>")
 

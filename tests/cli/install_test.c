@@ -1,5 +1,5 @@
 /* An installation that has been moved, and what happens when its plugins are wrong. */
-#include "tests/support/command.h"
+#include "tests/support/installation.h"
 
 #include <stdlib.h>
 
@@ -8,8 +8,7 @@
 static void install(void)
 {
     enter_scratch_directory();
-    SUCCEEDS("'%s' --install '%s' --prefix \"$PWD/first\" && mv first moved", CMAKE_PROGRAM,
-             BUILD_DIRECTORY);
+    install_and_move();
     SUCCEEDS("moved/bin/quarkline generate --lattice 2x2x4x4 --beta 6 --sweeps 2 --out u.npy");
 }
 
@@ -61,13 +60,57 @@ Test(install, says_why_a_plugin_cannot_load)
     }
 }
 
-Test(install, builds_the_example)
+/* Each is declared in an installed header. A plugin has one, and an interface only QUDA's names. */
+Test(install, exports_only_public_symbols)
 {
-    const outcome run =
-        SUCCEEDS("'%s' -std=c99 '%s/examples/propagator.c' -Imoved/include -Lmoved/lib "
-                 "-lquarkline -Wl,-rpath,\"$PWD/moved/lib\" && ./a.out",
-                 C_COMPILER, SOURCE_DIRECTORY);
-    cr_expect(strstr(run.output, "converged"), "%s", run.output);
+    const char *exports =
+        "exports() { nm -D --defined-only -j \"$@\" | grep -v '^__odr_asan' | sort -u; }";
+    cr_expect_str_empty(
+        SUCCEEDS("%s; exports moved/lib/libquarkline.so >found; grep -qx ql_solve found && "
+                 "grep -rhoE '\\bql_[a-z0-9_]+\\(' moved/include | tr -d '(' | sort -u | "
+                 "comm -23 found -",
+                 exports)
+            .output);
+    cr_expect_str_eq(
+        SUCCEEDS("%s; for f in moved/lib/quarkline/*.so; do exports $f; done | sort -u", exports)
+            .output,
+        "quarkline_plugin\n");
+    const char *others =
+        shell("%s; exports moved/lib/quarkline/milc/lib/libquda.so | grep -vi quda;"
+              "exports moved/lib/quarkline/tifr/lib/libquda.so | "
+              "grep -vE '_$|^__quda_fortran_MOD_'",
+              exports)
+            .output;
+    cr_expect_str_empty(others, "%s", others);
+    SUCCEEDS("objdump -p moved/lib/libquarkline.so | grep -E 'SONAME +libquarkline.so.%.*s$'",
+             (int)(strrchr(ql_version(), '.') - ql_version()), ql_version());
+    SUCCEEDS("! grep -rIl -e \"$PWD/first\" -e '" BUILD_DIRECTORY "' -e '" SOURCE_DIRECTORY
+             "/' moved >&2");
+}
+
+Test(install, its_public_headers_stand_alone_in_c99)
+{
+    SUCCEEDS("for header in moved/include/quarkline/*.h; do '" C_COMPILER "' -std=c99 -pedantic "
+             "-Wall -Werror -fsyntax-only -Imoved/include $header || exit 1; done");
+}
+
+#define PKG_CONFIG "PKG_CONFIG_PATH=\"$PWD/moved/lib/pkgconfig\" pkg-config --cflags --libs "
+
+Test(install, builds_an_example_by_pkg_config)
+{
+    const outcome run = SUCCEEDS("'" C_COMPILER "' -std=c99 " EXAMPLES "/propagator.c $(" PKG_CONFIG
+                                 "quarkline) -Wl,-rpath,\"$PWD/moved/lib\" && ./a.out");
+    cr_expect(strstr(run.output, "colour 2 converged"), "%s", run.output);
+}
+
+Test(install, builds_the_examples_by_its_cmake_package)
+{
+    build_against_installation("", "examples");
+    cr_expect(strstr(SUCCEEDS("examples/propagator").output, "colour 2 converged"));
+    const char *output = SUCCEEDS("examples/monitor").output;
+    cr_expect(strstr(output, "[solver] solution 0 converged") && strstr(output, "iteration   6") &&
+                  strstr(output, "\nkernels"),
+              "%s", output);
 }
 
 Test(install, links_as_milc_does)
@@ -77,9 +120,12 @@ Test(install, links_as_milc_does)
                           "QudaInitArgs_t args = {QUDA_SUMMARIZE, {n, one, 0}};\n"
                           "qudaInit(args); qudaFinalize(); return 0; }\n";
     write_file("client.c", program, strlen(program));
-    const outcome run =
-        SUCCEEDS("home=\"$PWD/moved/lib/quarkline/milc\"; '%s' -std=c99 -Wall client.c "
-                 "-I\"$home/include\" -L\"$home/lib\" -Wl,-rpath,\"$home/lib\" -lquda && ./a.out",
-                 C_COMPILER);
-    cr_expect(strstr(run.output, "Quarkline"));
+    const char *flags[] = {"-I\"$home/include\" -L\"$home/lib\" -Wl,-rpath,\"$home/lib\" -lquda",
+                           "$(" PKG_CONFIG "quarkline-milc)"};
+    for (int i = 0; i < 2; i++)
+        cr_expect(strstr(SUCCEEDS("home=\"$PWD/moved/lib/quarkline/milc\"; '" C_COMPILER
+                                  "' -std=c99 -Wall client.c %s && ./a.out",
+                                  flags[i])
+                             .output,
+                         "Quarkline"));
 }

@@ -35,7 +35,7 @@ set(checks naive host staggered_checks dynamics_checks clover_checks checks)
 list(TRANSFORM checks REPLACE "(.+)" "${CMAKE_CURRENT_LIST_DIR}/tifr/\\1.F90")
 set(tifr_definitions TIFR_CHECKS="${CMAKE_CURRENT_BINARY_DIR}/tifr_checks"
     TIFR_HMC="${CMAKE_CURRENT_BINARY_DIR}/tifr_hmc" TIFR_EXAMPLE="${example}"
-    GFORTRAN="${QUARKLINE_GFORTRAN}" CMAKE_PROGRAM="${CMAKE_COMMAND}")
+    GFORTRAN="${QUARKLINE_GFORTRAN}")
 
 if(QL_HAVE_MPI)
     find_program(QUARKLINE_MPIFORT NAMES mpifort mpif90 DOC "MPI's wrapper for gfortran")

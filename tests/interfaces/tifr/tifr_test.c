@@ -1,5 +1,6 @@
 /* Runs the Fortran checks, which compare TIFR's interface with operators written in Fortran. */
 #include "tests/interfaces/tifr/hmc_output.h"
+#include "tests/support/installation.h"
 
 #include <quda_milc_interface.h>
 
@@ -89,6 +90,13 @@ Test(tifr, mentions_a_solve_that_falls_short)
     cr_expect(strstr(run.output, "NOT CONVERGED after 2 iterations"), "%s", run.output);
 }
 
+Test(tifr, prints_its_profile_at_the_end)
+{
+    const char *output = SUCCEEDS("QUARKLINE_PROFILE=1 " CHECKS "\"task='invert'\"").output;
+    const char *kernels = strstr(output, "\nkernels ");
+    cr_expect(kernels && strtod(kernels + 9, NULL) > 0, "%s", output);
+}
+
 Test(tifr, takes_the_gpu_that_it_is_given)
 {
     if (!getenv("QL_TEST_EMULATED"))
@@ -150,8 +158,8 @@ Test(tifr, gives_the_pion_that_milcs_interface_gives)
 /* With the module compiled afresh, as another compiler's user would, and no Wilson plugins. */
 Test(tifr, builds_the_example_against_an_installation)
 {
-    SUCCEEDS("'" CMAKE_PROGRAM "' --install '" BUILD_DIRECTORY "' --prefix \"$PWD/first\" && "
-             "mv first moved && rm moved/lib/quarkline/*wilson* moved/lib/quarkline/*clover* "
+    install_and_move();
+    SUCCEEDS("rm moved/lib/quarkline/*wilson* moved/lib/quarkline/*clover* "
              "moved/lib/quarkline/tifr/include/quda_fortran.mod");
     SUCCEEDS("home=\"$PWD/moved/lib/quarkline/tifr\"; '" GFORTRAN "' -I\"$home/include\" "
              "\"$home/include/quda_fortran.F90\" '" TIFR_EXAMPLE "' -L\"$home/lib\" "
