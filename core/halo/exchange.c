@@ -220,8 +220,10 @@ void ql_halo_exchange(ql_halo *halo, const ql_exchange *exchange)
                         .ranks = lattice->ranks,
                         .tile_bytes = (size_t)QL_WARP * members * halo->kind.sent_triples *
                                       QL_TRIPLE_BYTES(exchange->precision)};
-    ql_profile_turn(lattice, QL_PHASE_KERNELS);
+    if (lattice->ranks->in_doubt)
+        ql_profile_turn(lattice, QL_PHASE_REDUCTIONS);
     if (ql_ranks_confirm(lattice->ranks) == QL_OK) {
+        ql_profile_turn(lattice, QL_PHASE_KERNELS);
         if (++halo->exchanges[exchange->precision] > halo->exchanges[halo->busiest])
             halo->busiest = exchange->precision;
         ql_tuner *tuner = &halo->tuners[exchange->precision];

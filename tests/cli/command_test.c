@@ -1,6 +1,7 @@
 #include "tests/support/command.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 #define WILSON "--gauge u.npy --action wilson --mass -0.2"
@@ -108,6 +109,54 @@ Test(command, shows_progress_only_on_a_terminal)
     cr_expect(
         strstr(SUCCEEDS("script -qec 'quarkline solve " WILSON "' /dev/null </dev/null").output,
                "iteration 1, residual"));
+}
+
+Test(command, gives_a_log_a_history_and_a_profile_on_request)
+{
+    number *s = NULL;
+    save_wilson(&s);
+    const outcome plain = SUCCEEDS("quarkline solve " WILSON " --json");
+    const outcome run =
+        shell("quarkline solve " WILSON " --json --profile --log info --history h.txt");
+    cr_assert(run.status == 0 && strstr(run.errors, "solution 0 converged"), "%s", run.errors);
+    cr_expect_null(json_object_get(plain.json, "profile"));
+    const json_t *profile = json_object_get(run.json, "profile");
+    cr_expect_gt(number_at(json_object_get(profile, "kernels"), "mean"), 0);
+    cr_expect_eq(number_at(json_object_get(profile, "halo_wait"), "most"), 0);
+    char *last = (char *)SUCCEEDS("tail -n 1 h.txt | cut -d ' ' -f 3-").output;
+    cr_expect_eq(strtod(last, &last), number_at(plain.json, "iterations"));
+    BELOW(strtod(last, NULL), 1e-10);
+    expect_refusal(shell("quarkline solve " WILSON " --log loud"), "--log 'loud'");
+    expect_refusal(shell("quarkline solve " WILSON " --history no/h --out x.npy"), "no/h");
+    cr_expect_neq(access("x.npy", F_OK), 0);
+}
+
+Test(command, set_passes_on_any_setting)
+{
+    number *s = NULL;
+    save_wilson(&s);
+    SUCCEEDS("quarkline solve " HISQ " --mass 1 --phases tifr --boundary 1,0.5,0,0 --out a.npy");
+    SUCCEEDS("quarkline solve " HISQ " --mass 1 --set phases=tifr --set boundary=1,0.5 --out b.npy "
+             "&& cmp a.npy b.npy");
+    expect_refusal(shell("quarkline solve " WILSON " --set theta"), "NAME=VALUE");
+    expect_refusal(shell("quarkline solve " WILSON " --set theta=1,x"), "does not take text");
+    expect_refusal(shell("quarkline solve " WILSON " --set u0=1"), "'u0' does not apply");
+}
+
+/* --usage ends a command once the options before it have been recognised. */
+Test(command, every_help_has_an_example_whose_options_exist)
+{
+    char *names =
+        (char *)SUCCEEDS("quarkline --help | sed -n 's/^  \\([a-z-]*\\)   .*/\\1/p'").output;
+    int count = 0;
+    for (const char *name = strtok(names, "\n"); name; name = strtok(NULL, "\n"), count++) {
+        const char *help = SUCCEEDS("quarkline help %s", name).output;
+        const char *example = strstr(help, "\nExample");
+        cr_assert(example && strstr(example, name), "%s", help);
+        SUCCEEDS("quarkline() { command quarkline \"$@\" --usage; }; set -e; %s",
+                 strchr(example + 1, '\n'));
+    }
+    cr_expect_geq(count, 9);
 }
 
 Test(command, refuses_bad_usage_and_leaves_the_output_alone)

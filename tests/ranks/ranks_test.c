@@ -29,6 +29,22 @@ Test(ranks, milc_calls_work_on_odd_blocks_and_in_either_rank_order)
     run_check("milc", 6, "2x6x4x6 1x2x1x3");
 }
 
+Test(ranks, changed_links_leave_nothing_stale_in_any_copy_or_halo)
+{
+    run_check("changed_links", 2, "4x2x2x4 1x1x1x2");
+}
+
+Test(ranks, the_last_rank_of_a_huge_lattice_has_its_own_sites_and_noise)
+{
+    run_check("last_of_many", 1, "192x192x192x384 24x24x24x48");
+    run_check("last_of_many", 1, "256x256x256x512 32x32x32x32");
+}
+
+Test(ranks, the_profile_shows_where_a_rank_waited)
+{
+    run_check("monitor", 2, "4x4x4x8 1x1x1x2");
+}
+
 Test(ranks, a_bad_argument_on_one_rank_is_the_same_error_on_all)
 {
     run_check("arguments", 3, "4x2x2x6 1x1x1x3");
