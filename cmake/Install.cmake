@@ -17,7 +17,7 @@ install(FILES ${generated}/quarkline.pc DESTINATION lib/pkgconfig)
 configure_file(cmake/QuarklineConfig.cmake.in ${generated}/QuarklineConfig.cmake @ONLY)
 write_basic_package_version_file(${generated}/QuarklineConfigVersion.cmake
                                  COMPATIBILITY SameMinorVersion)
-ql_sources(plugin_tools cmake/Kernels.cmake cmake/[Cc]uda*)
+ql_sources(plugin_tools cmake/Kernels.* cmake/[Cc]uda*)
 install(FILES ${generated}/QuarklineConfig.cmake ${generated}/QuarklineConfigVersion.cmake
               ${plugin_tools} DESTINATION lib/cmake/Quarkline)
 install(EXPORT Quarkline NAMESPACE Quarkline:: FILE QuarklineTargets.cmake

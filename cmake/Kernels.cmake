@@ -25,8 +25,8 @@ endforeach()
 # the warning about their calling convention does not apply.
 set(QL_KERNEL_FLAGS -ffp-contract=fast -fno-math-errno -Wno-psabi CACHE INTERNAL "")
 
-# The linker would export the bounds of the table of kernels.
-set(QL_KERNEL_LINK_OPTIONS LINKER:-z,start-stop-visibility=hidden CACHE INTERNAL "")
+set(QL_KERNEL_LINK_OPTIONS LINKER:--version-script=${CMAKE_CURRENT_LIST_DIR}/Kernels.map
+    CACHE INTERNAL "")
 
 # What a part of a plugin needs, whatever the project's own defaults are.
 function(ql_compile_as_plugin target)
