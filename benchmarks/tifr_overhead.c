@@ -1,5 +1,7 @@
-/* What a staggered solve at 16^3 x 32 costs through TIFR's entry points and through the C API, in
- * turns in one process. The field is quenched at beta 6.0, and the TIFR arrays are padded. */
+/* What a staggered solve costs through TIFR's entry points and through the C API, in turns in one
+ * process. The field is quenched at beta 6.0, and the TIFR arrays are padded.
+ *
+ * Usage: tifr_overhead [XxYxZxT], by default 16x16x16x32. */
 #include "interfaces/tifr/entry_points.h"
 
 #include <math.h>
@@ -8,12 +10,12 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { L = 16, T = 32, VOLUME = L * L * L * T, SLICE = L * L * L / 2, PAD = L * L, ROUNDS = 9 };
-enum { PADDED_VOLUME = VOLUME / L * (L + 4) };
+enum { ROUNDS = 5 };
 
-static double links[VOLUME][4][3][3][2], tifr_links[4][PADDED_VOLUME][3][3][2];
-static double source[VOLUME][6];
-static double tifr_source[PADDED_VOLUME][6], tifr_solution[PADDED_VOLUME][6];
+static int extents[4] = {16, 16, 16, 32};
+static size_t volume, padded_volume;
+static double (*links)[4][3][3][2], (*tifr_links)[3][3][2];
+static double (*source)[6], (*tifr_source)[6], (*tifr_solution)[6];
 static const ql_host_layout layout = {.order = QL_ORDER_EVEN_ODD};
 
 static void check(ql_status status)
@@ -22,6 +24,26 @@ static void check(ql_status status)
         return;
     fprintf(stderr, "%s\n", ql_last_error());
     exit(EXIT_FAILURE);
+}
+
+static void *allocate(size_t count, size_t bytes)
+{
+    void *memory = calloc(count, bytes);
+    if (memory)
+        return memory;
+    perror("tifr_overhead");
+    exit(EXIT_FAILURE);
+}
+
+static void make_arrays(void)
+{
+    volume = (size_t)extents[0] * extents[1] * extents[2] * extents[3];
+    padded_volume = volume / extents[2] * (extents[2] + 4);
+    links = allocate(volume, sizeof *links);
+    source = allocate(volume, sizeof *source);
+    tifr_links = allocate(4 * padded_volume, sizeof *tifr_links);
+    tifr_source = allocate(padded_volume, sizeof *tifr_source);
+    tifr_solution = allocate(padded_volume, sizeof *tifr_solution);
 }
 
 static ql_operator *make_operator(ql_lattice *lattice)
@@ -40,18 +62,19 @@ static ql_operator *make_operator(ql_lattice *lattice)
 
 static void start_tifr(void)
 {
-    for (int site = 0; site < VOLUME; site++) {
-        const int padded = site + (site / SLICE * 2 + 1) * PAD;
+    const size_t pad = (size_t)extents[0] * extents[1], slice = pad * extents[2] / 2;
+    for (size_t site = 0; site < volume; site++) {
+        const size_t padded = site + (site / slice * 2 + 1) * pad;
         for (int k = 0; k < 72; k++)
-            tifr_links[k / 18][padded][k / 2 % 3][k / 6 % 3][k % 2] =
+            tifr_links[k / 18 * padded_volume + padded][k / 2 % 3][k / 6 % 3][k % 2] =
                 links[site][k / 18][k / 6 % 3][k / 2 % 3][k % 2];
         for (int k = 0; k < 6; k++)
             tifr_source[padded][k] = source[site][k] = drand48() - 0.5;
     }
     quda_gauge_param g;
     new_quda_gauge_param_(&g);
-    g.x[0] = g.x[1] = g.x[2] = L;
-    g.x[3] = T;
+    for (int mu = 0; mu < 4; mu++)
+        g.x[mu] = extents[mu];
     g.link_type = QUDA_WILSON_LINKS;
     g.gauge_order = QUDA_TIFR_PADDED_GAUGE_ORDER;
     g.cpu_prec = QUDA_DOUBLE_PRECISION;
@@ -104,11 +127,15 @@ static void compare(ql_operator *op, ql_field *x, const ql_field *b, double mass
     ql_solver_destroy(solver);
 }
 
-int main(void)
+int main(int argc, char **argv)
 {
+    char *at = argc > 1 ? argv[1] : NULL;
+    for (int mu = 0; at && mu < 4; mu++, at += *at == 'x')
+        extents[mu] = (int)strtol(at, &at, 10);
     ql_lattice *lattice = NULL;
     ql_field *b = NULL, *x = NULL;
-    check(ql_lattice_create((int[]){L, L, L, T}, QL_DEVICE_AUTO, &lattice));
+    check(ql_lattice_create(extents, QL_DEVICE_AUTO, &lattice));
+    make_arrays();
     printf("%s\n", ql_lattice_device_description(lattice));
     ql_operator *op = make_operator(lattice);
     start_tifr();

@@ -6,7 +6,7 @@
 #include <math.h>
 #include <omp.h>
 
-enum { TOTAL_BYTES = 1 << 30, SWEEPS = 12, PEAK_SITES = 1 << 20, PEAK_REPEATS = 5 };
+enum { TOTAL_BYTES = 1 << 30, REPEATS = 12, PEAK_SITES = 1 << 20 };
 
 /* The best of several launches: other users of the machine only ever slow one down. */
 static ql_status best_seconds(ql_lattice *lattice, const ql_launch *launch, ql_site sites,
@@ -43,8 +43,9 @@ static ql_status measure_bandwidth(ql_lattice *lattice, double *bytes_per_second
     }
     double best = INFINITY;
     if (status == QL_OK)
-        status = best_seconds(lattice, &launch,
-                              stream_bytes / (QL_SWEEP_NUMBERS * sizeof(ql_number)), SWEEPS, &best);
+        status =
+            best_seconds(lattice, &launch, stream_bytes / (QL_SWEEP_NUMBERS * sizeof(ql_number)),
+                         REPEATS, &best);
     for (int s = 0; s < QL_SWEEP_STREAMS; s++)
         ql_memory_free(lattice, arguments.stream[s]);
     *bytes_per_second = TOTAL_BYTES / best * ql_ranks_count(lattice->ranks);
@@ -66,7 +67,7 @@ static ql_status time_peak(ql_lattice *lattice, const ql_launch *launch,
         arguments->rounds *= 2;
         QL_TRY(best_seconds(lattice, launch, PEAK_SITES, 2, seconds));
     } while (*seconds < enough_seconds && arguments->rounds < MOST_ROUNDS);
-    return best_seconds(lattice, launch, PEAK_SITES, PEAK_REPEATS, seconds);
+    return best_seconds(lattice, launch, PEAK_SITES, REPEATS, seconds);
 }
 
 static ql_status measure_flops(ql_lattice *lattice, ql_precision precision, double *per_second)

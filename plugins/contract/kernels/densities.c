@@ -86,6 +86,23 @@ QL_INLINE void prefetch_block(const density_arguments *a, ql_work work, int sink
     }
 }
 
+QL_INLINE void add_meson_row(ql_complex row[SPINS], int k, const spin_matrix *left,
+                             const spin_matrix *right)
+{
+    left = (const spin_matrix *)ql_opaque(left);
+    right = (const spin_matrix *)ql_opaque(right);
+    ql_complex sum[SPINS];
+    QL_UNROLLED (d, SPINS)
+        sum[d] = ql_make(row[d].re, row[d].im);
+    QL_UNROLLED (b, SPINS)
+        QL_UNROLLED (d, SPINS)
+            QL_UNROLLED (part, 2)
+                ql_product_step(&sum[d], QL_ADD, part, left->e[b][b ^ d], true,
+                                right->e[b ^ k][b ^ d ^ k]);
+    QL_UNROLLED (d, SPINS)
+        row[d] = ql_make(sum[d].re, sum[d].im);
+}
+
 /* Each gamma matrix takes spin a to a ^ k for some k, and in a meson's trace the sign of a term
  * depends only on d = a ^ b. So entry [k][d] sums conj(left_ab) right_(a^k)(b^k) over those a, b.
  */
@@ -99,12 +116,8 @@ QL_INLINE void meson_density(const density_arguments *a, ql_work work, ql_sums *
             prefetch_block(a, work, sink, source);
             load_block(&left, a, work, a->left, sink, source);
             load_block(&right, a, work, a->right, sink, source);
-            QL_UNROLL_ON_GPU
-            for (int k = 0; k < SPINS; k++)
-                QL_UNROLLED (b, SPINS)
-                    QL_UNROLLED (d, SPINS)
-                        sum.e[k][d] = ql_add_mul(sum.e[k][d], ql_conj(left.e[b][b ^ d]),
-                                                 right.e[b ^ k][b ^ d ^ k]);
+            QL_UNROLLED (k, SPINS)
+                add_meson_row(sum.e[k], k, &left, &right);
         }
     store_density(a, work, &sum);
 }

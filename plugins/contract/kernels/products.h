@@ -17,26 +17,34 @@ QL_INLINE char *locate_numbers(ql_precision precision, const void *vector, int n
 enum { ROWS_AT_ONCE = QL_WIDTH == 1 ? SPINS : 1 };
 
 /* Fetches about two visits ahead. Asking for a whole site at once would stall for many colours. */
-QL_INLINE void prefetch_number(ql_precision precision, const char *at, int colours, int index)
+QL_INLINE void prefetch_number(ql_precision precision, const char *at, int colours)
 {
     ql_work first_lanes;
     memset(&first_lanes, 0, sizeof first_lanes);
-    ql_prefetch(first_lanes, ql_skip(precision, at, 2 * SPINS * colours + index), 16 >> precision);
+    ql_prefetch(first_lanes, ql_skip(precision, at, 2 * SPINS * colours), 16 >> precision);
 }
 
-/* rows[i][b] += sum over c of conj(left_ac) right_bc, with a = spins[i]. */
+/* rows[i][b] += sum over c of conj(left_ac) right_bc, with a = spins[i]. The colour moves the
+ * pointers: as part of an index it would cost Clang more instructions than the arithmetic. */
 QL_INLINE void add_open_rows(ql_complex (*rows)[SPINS], const int *spins, ql_precision precision,
                              const char *left, const char *right, int colours)
 {
-    for (int c = 0; c < colours; c++)
+    for (int c = 0; c < colours; c++) {
         QL_UNROLLED (i, ROWS_AT_ONCE) {
-            prefetch_number(precision, left, colours, spins[i] * colours + c);
-            prefetch_number(precision, right, colours, spins[i] * colours + c);
-            const ql_complex x = ql_conj(ql_load_complex(precision, left, spins[i] * colours + c));
-            QL_UNROLLED (b, SPINS)
-                rows[i][b] =
-                    ql_add_mul(rows[i][b], x, ql_load_complex(precision, right, b * colours + c));
+            const char *own = ql_skip(precision, left, spins[i] * colours);
+            prefetch_number(precision, own, colours);
+            prefetch_number(precision, ql_skip(precision, right, spins[i] * colours), colours);
+            const ql_complex x = ql_load_complex(precision, own, 0);
+            QL_UNROLLED (b, SPINS) {
+                const ql_complex y =
+                    ql_load_complex(precision, ql_skip(precision, right, b * colours), 0);
+                QL_UNROLLED (part, 2)
+                    ql_product_step(&rows[i][b], QL_ADD, part, x, true, y);
+            }
         }
+        left = ql_skip(precision, left, 1);
+        right = ql_skip(precision, right, 1);
+    }
 }
 
 QL_INLINE ql_complex inner_product(ql_precision precision, const char *left, const char *right,
