@@ -22,8 +22,12 @@ foreach(ql_cpu IN LISTS QL_CPU_TARGETS)
 endforeach()
 
 # Fused multiply-adds, but never -ffast-math. Wide vectors only pass between inlined functions, so
-# the warning about their calling convention does not apply.
-set(QL_KERNEL_FLAGS -ffp-contract=fast -fno-math-errno -Wno-psabi CACHE INTERNAL "")
+# the warning about their calling convention does not apply. Without the parameter, GCC would copy
+# structures of vectors through memory, 16 bytes at a time, and stall on reading them back.
+# clang-tidy reads the same command line, and has no use for it.
+set(QL_KERNEL_FLAGS -ffp-contract=fast -fno-math-errno -Wno-psabi
+    $<$<C_COMPILER_ID:GNU>:--param=sra-max-scalarization-size-Ospeed=2048>
+    -Wno-unused-command-line-argument CACHE INTERNAL "")
 
 set(QL_KERNEL_LINK_OPTIONS LINKER:--version-script=${CMAKE_CURRENT_LIST_DIR}/Kernels.map
     CACHE INTERNAL "")
