@@ -9,6 +9,7 @@ set(QUARKLINE_CUDA_ARCHITECTURES 90 CACHE STRING "GPU architectures, such as 80;
 option(QUARKLINE_MPI "Run on many ranks, if MPI is found" ON)
 set(QUARKLINE_PLUGINS all CACHE STRING "The plugins to build: all, or a list such as staggered;gauge")
 option(QUARKLINE_TESTS "Build the tests (needs Criterion)" OFF)
+option(QUARKLINE_SANITIZE "Build with AddressSanitizer and UBSan" OFF)
 option(QUARKLINE_WERROR "Treat compiler warnings as errors" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
@@ -53,6 +54,9 @@ endif()
 
 include(cmake/Sources.cmake)
 include(cmake/Kernels.cmake)
+if(QUARKLINE_SANITIZE)
+    include(cmake/Sanitizers.cmake)
+endif()
 include(cmake/Adapters.cmake)
 include(cmake/Plugins.cmake)
 add_subdirectory(core)

@@ -52,7 +52,9 @@ function(run_on device)
     foreach(program IN LISTS ARG_PROGRAMS)
         add_test(NAME ${program}/${device} COMMAND ${program}_tests --jobs 1)
         set_tests_properties(${program}/${device} PROPERTIES
-            ENVIRONMENT "${ARG_ENVIRONMENT}" SKIP_RETURN_CODE 77 TIMEOUT 900)
+            ENVIRONMENT "${ARG_ENVIRONMENT}" SKIP_RETURN_CODE 77 TIMEOUT 900
+            # Criterion passes a test that leaks, or that crashes after its last assertion.
+            FAIL_REGULAR_EXPRESSION "SUMMARY: [A-Za-z]+Sanitizer;crashed during its setup or teardown")
     endforeach()
 endfunction()
 

@@ -15,7 +15,7 @@ function(add_fortran_program name compiler)
     add_custom_command(OUTPUT ${name}
         COMMAND ${compiler} -Og -J${modules} -I${home}/include
                 -I${PROJECT_SOURCE_DIR}/interfaces/tifr/include ${ARGN} -o ${name}
-                -L${home}/lib -Wl,-rpath,${home}/lib -lquda
+                -L${home}/lib -Wl,-rpath,${home}/lib -lquda ${QL_SANITIZERS}
         DEPENDS ${ARGN} ${PROJECT_SOURCE_DIR}/interfaces/tifr/include/quda_fortran.F90 VERBATIM)
     add_custom_target(${name}_program DEPENDS ${name})
     add_dependencies(${name}_program tifr)
