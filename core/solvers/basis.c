@@ -233,7 +233,7 @@ void ql_basis_rotate(const ql_basis *basis, ql_span span, int outputs, const dou
                 out.vectors.of[m] = (char *)basis->scratch + each * slab * (done + m);
             const double *number = columns + (size_t)done * span.count * parts;
             for (int i = 0; i < present * span.count; i++, number += parts)
-                basis->coefficients[i] = CMPLX(number[0], parts > 1 ? number[1] : 0);
+                basis->coefficients[i] = number[0] + I * (parts > 1 ? number[1] : 0);
             expand_part(basis, span, &out, ql_first_members(present), false, first,
                         left < slab ? left : slab);
         }

@@ -123,7 +123,7 @@ Test(transfer, names_the_site_of_a_bad_number)
     const ql_host_layout packed = {0};
     const size_t site = 1 + 2 * (3 + 4 * (5 + 6 * 0));
     number *data = random_numbers(f.length);
-    data[3 * site + 2] = CMPLX(0, NAN);
+    data[3 * site + 2] = __builtin_complex(0.0, (double)NAN);
     REFUSED(ql_field_import(make_field(&f, QL_ALL_SITES, QL_DOUBLE, 1, NULL), 0, data, packed),
             "NaN in the vector at site x=1 y=3 z=5 t=0");
     OK(ql_field_import(make_field(&f, QL_EVEN, QL_DOUBLE, 1, NULL), 0, data, packed));
@@ -171,8 +171,7 @@ Test(transfer, fields_combine_and_multiply_on_the_sites_asked_for)
     for (int i = 0; i < COUNT; i++) {
         const number *own = x + i * f.length,
                      *other = on_parity(&f.naive, QL_ODD, y + i * f.length);
-        BELOW(cabs(CMPLX(products[i][0], products[i][1]) - dot_product(f.length, own, other)),
-              1e-13);
+        BELOW(cabs(products[i][0] + I * products[i][1] - dot_product(f.length, own, other)), 1e-13);
         const number *change = sum_of(f.length, 2, on_parity(&f.naive, QL_ODD, own), -2, other);
         BELOW(
             relative_error(f.length, vector_of(&f, first, i), sum_of(f.length, 1, own, 1, change)),
