@@ -45,7 +45,7 @@ def label(row: Row) -> str | None:
 
 
 def draw(axes: Any, rows: list[Row], bandwidth: float, peak: float) -> None:
-    left, right = 0.25, 128
+    left, right = 0.25, 3 * max([peak / bandwidth, *map(intensity, rows)])
     axes.loglog([left, peak / bandwidth, right], [left * bandwidth, peak, peak], color="black")
     for colour, group in enumerate(GROUPS):
         own = [row for row in rows if row["group"] == group]
@@ -57,6 +57,7 @@ def draw(axes: Any, rows: list[Row], bandwidth: float, peak: float) -> None:
             axes.annotate(text, at, xytext=(3, -7), textcoords="offset points", fontsize=7)
     axes.set_xlim(left, right)
     axes.set_xlabel("Operations for each byte")
+    axes.set_ylabel("GF/s")
     axes.grid(alpha=0.3)
 
 
@@ -70,14 +71,13 @@ def main() -> None:
     rows = rows_on_one_lattice(report, arguments.lattice)
     if not rows:
         parser.error(f"{arguments.report} has no rows to draw on that lattice")
-    figure, panels = plt.subplots(1, 2, figsize=(10, 4.2), sharey=True, layout="constrained")
+    figure, panels = plt.subplots(1, 2, figsize=(11, 4.4), layout="constrained")
     for axes, precision in zip(panels, ["double", "single"]):
         own = [row for row in rows if (row["precision"] == "double") == (precision == "double")]
         peak = report["flops"][precision] / 1e9
         draw(axes, own, report["bandwidth"] / 1e9, peak)
         axes.set_title(f"Arithmetic in {precision}: peak {peak:.0f} GF/s", fontsize=10)
-    panels[0].set_ylabel("GF/s")
-    panels[1].legend(loc="lower right", fontsize=8)
+    panels[1].legend(loc="center left", bbox_to_anchor=(1, 0.5), fontsize=8)
     extents = "x".join(str(extent) for extent in rows[0]["lattice"])
     device = report["device_description"].split(";")[0]
     figure.suptitle(f"{extents}; {device}; {report['bandwidth'] / 1e9:.0f} GB/s", fontsize=11)
