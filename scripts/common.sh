@@ -22,10 +22,18 @@ need_packages() {
         apt-get install -y -qq --no-install-recommends "${missing[@]}"
 }
 
+BUILD_PACKAGES=(build-essential cmake pkg-config libltdl-dev librandom123-dev libjansson-dev
+    libxxhash-dev liblapacke-dev libxml2-dev zlib1g-dev mpi-default-dev mpi-default-bin)
+
 # build DIRECTORY [CMAKE OPTION...]
 build() {
-    need_packages build-essential cmake pkg-config libltdl-dev librandom123-dev libjansson-dev \
-        libxxhash-dev liblapacke-dev libxml2-dev zlib1g-dev mpi-default-dev mpi-default-bin
+    need_packages "${BUILD_PACKAGES[@]}"
     cmake -S . -B "$@"
     cmake --build "$1" --parallel "$(nproc)"
+}
+
+# run_tests DIRECTORY: side by side, so threads and ranks must not spin while they wait.
+run_tests() {
+    OMP_WAIT_POLICY=passive OMPI_MCA_mpi_yield_when_idle=1 OMPI_MCA_hwloc_base_binding_policy=none \
+        ctest --test-dir "$1" --output-on-failure --parallel "$(nproc)"
 }
