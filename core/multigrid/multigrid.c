@@ -2,6 +2,7 @@
 
 #include "core/multigrid/cycle.h"
 #include "core/multigrid/setup.h"
+#include "core/profile.h"
 
 #include <math.h>
 #include <omp.h>
@@ -65,6 +66,7 @@ bool ql_multigrid_as_alternative(const ql_operator *op, ql_alternative *out)
 
 static ql_status bring_up_to_date(hierarchy *levels, ql_operator *op, bool dagger)
 {
+    QL_PROFILE_AS(op->lattice, QL_PHASE_SETUP);
     QL_TRY(ql_operator_prepare_inverse(op, QL_SINGLE));
     QL_TRY(ql_operator_prepare_legs(op, QL_SINGLE));
     QL_TRY(levels->top ? ql_multigrid_update(levels->top, dagger)

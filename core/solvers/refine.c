@@ -1,5 +1,7 @@
 #include "core/solvers/refine.h"
 
+#include "core/log.h"
+
 #include <float.h>
 #include <math.h>
 
@@ -290,8 +292,12 @@ static ql_status correct_until_done(refinement *state)
                 state->active &= ~(1U << m);
         ql_krylov_job job = {.options = &problem->options, .iterations = state->iterations};
         const unsigned stuck = plan(state, &job);
-        if ((stuck | stalled) & state->active && !escalate(state))
-            state->active &= ~stuck;
+        if ((stuck | stalled) & state->active) {
+            ql_log(problem->system.op->lattice, QL_LOG_WARNING, "%s has stalled in %s precision",
+                   ql_method_name(state->method), ql_inner_precision_name(state->inner));
+            if (!escalate(state))
+                state->active &= ~stuck;
+        }
         if (!state->active)
             return QL_OK;
         job.members = state->active;
