@@ -41,10 +41,12 @@ ql_site ql_geometry_site(const ql_geometry *geometry, int x[4])
 }
 
 /* An odd half-extent has to be the pivot if there is one. Beyond that a split direction is best:
- * its faces are whole cells. */
+ * its faces are whole cells. Of odd ones the first is best: a step across another's middle also
+ * moves half-way along the pivot, which must not lead to another thread's cells. */
 static int pivot_merit(const ql_geometry *geometry, int mu)
 {
-    return geometry->block.extents[mu] % 4 + (int)(geometry->split >> mu & 1);
+    const int odd = geometry->block.extents[mu] / 2 % 2;
+    return 8 * odd + 4 * (int)(geometry->split >> mu & 1) + (odd ? 3 - mu : mu);
 }
 
 ql_status ql_geometry_plan(ql_geometry *geometry, const ql_rank_grid *grid, int rank)
