@@ -44,10 +44,13 @@ static ql_status survey(ql_packed_links *packed, const ql_stencil_term *term)
     for (int i = 0; i < QL_MAX_SUMS; i++)
         most[i] = fmax(maxima.of[QL_EVEN][i], maxima.of[QL_ODD][i]);
     packed->largest = most[0] > 0 ? most[0] : 1;
+    /* A CPU is slower at unpacking two 16-bit rows and crossing them than at reading three. */
+    const bool on_cpu = lattice->device->kind == QL_DEVICE_CPU;
     for (int precision = 0; precision < 3; precision++)
         if (term->offers_compression && most[2] <= DBL_EPSILON * packed->largest)
             packed->smallest_form[precision] = QL_REAL_LINKS;
-        else if (may_drop_row && most[1] <= row_limit[precision] * packed->largest)
+        else if (may_drop_row && !(on_cpu && precision == QL_HALF) &&
+                 most[1] <= row_limit[precision] * packed->largest)
             packed->smallest_form[precision] = QL_TWO_ROWS;
     packed->surveyed = true;
     return QL_OK;

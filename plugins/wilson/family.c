@@ -74,7 +74,7 @@ ql_status wilson_describe(const ql_setting *settings, ql_fermion *out)
     const ql_links *links = ql_setting_get(settings, "links", (ql_setting){0}).links;
     *out = (ql_fermion){.spins = 4,
                         .mass_factor = 1,
-                        .fastest_on_cpu = QL_INNER_SINGLE,
+                        .fastest_on_cpu = QL_INNER_HALF_LINKS,
                         .fastest_on_gpu = QL_INNER_HALF,
                         .term_count = 1,
                         .terms = {{.distance = 1, .offers_compression = true}},

@@ -80,11 +80,10 @@ QL_INLINE ql_leg ql_locate_ends(const ql_hop_arguments *a, int term, ql_link_for
 }
 
 /* For three colours. A leg of two rows keeps its third in `room`. */
-QL_INLINE ql_leg ql_find_leg(const ql_hop_arguments *a, int term, ql_link_format format, int spins,
-                             ql_work work, int mu, bool backward, ql_colour_vector *room)
+QL_INLINE ql_leg ql_complete_leg(const ql_hop_arguments *a, int term, ql_leg leg,
+                                 ql_colour_vector *room)
 {
-    ql_prefetch_leg(a, term, format, spins, work, mu, backward);
-    ql_leg leg = ql_locate_ends(a, term, format, spins, work, mu, backward);
+    const ql_link_format format = leg.format;
     if (format.form != QL_TWO_ROWS)
         return leg;
     ql_matrix u;
@@ -97,6 +96,14 @@ QL_INLINE ql_leg ql_find_leg(const ql_hop_arguments *a, int term, ql_link_format
     }
     leg.third_row = room;
     return leg;
+}
+
+QL_INLINE ql_leg ql_find_leg(const ql_hop_arguments *a, int term, ql_link_format format, int spins,
+                             ql_work work, int mu, bool backward, ql_colour_vector *room)
+{
+    ql_prefetch_leg(a, term, format, spins, work, mu, backward);
+    return ql_complete_leg(a, term, ql_locate_ends(a, term, format, spins, work, mu, backward),
+                           room);
 }
 
 /* Three rows of the leg's column j, from `first_row` on, times x. Rows past the end repeat the
@@ -139,19 +146,33 @@ QL_INLINE void ql_transport(ql_colour_vector *acc, ql_mode mode, const ql_leg *l
         *acc = ql_permute_vector(*acc, leg->mask);
 }
 
+QL_INLINE unsigned ql_wrapping_lanes(const ql_hop_arguments *a, ql_site site, int leg)
+{
+    return a->weights.wraps[a->parity][(size_t)(site / QL_LANES) * QL_LEGS + leg];
+}
+
+/* False if the leg's weight is 1 throughout the site's cell. */
+QL_INLINE bool ql_is_weighted(const ql_hop_arguments *a, ql_site site, int leg)
+{
+    return a->weights.needed[leg] &&
+           (ql_wrapping_lanes(a, site, leg) | QL_EVERYWHERE) & a->weights.needed[leg];
+}
+
+QL_INLINE ql_complex ql_leg_weight(const ql_hop_arguments *a, ql_site site, int leg)
+{
+    const ql_condition wrapping = ql_lanes_in(ql_wrapping_lanes(a, site, leg) >> site % QL_LANES);
+    const ql_complex outer = ql_constant(a->weights.wrapping[leg]),
+                     inner = ql_constant(a->weights.inside[leg]);
+    return ql_make(ql_select(wrapping, outer.re, inner.re),
+                   ql_select(wrapping, outer.im, inner.im));
+}
+
 /* Multiplies what a leg has brought by its weight. */
 QL_INLINE ql_colour_vector ql_weigh(const ql_hop_arguments *a, ql_work work, int leg,
                                     ql_colour_vector v)
 {
-    const ql_hop_weights *weights = &a->weights;
-    const unsigned wraps =
-        weights->wraps[a->parity][(size_t)(work.site / QL_LANES) * QL_LEGS + leg];
-    if (QL_RARELY((wraps | QL_EVERYWHERE) & weights->needed[leg])) {
-        const ql_condition wrapping = ql_lanes_in(wraps >> work.site % QL_LANES);
-        const ql_complex outer = ql_constant(weights->wrapping[leg]),
-                         inner = ql_constant(weights->inside[leg]);
-        const ql_complex weight = ql_make(ql_select(wrapping, outer.re, inner.re),
-                                          ql_select(wrapping, outer.im, inner.im));
+    if (QL_RARELY(ql_is_weighted(a, work.site, leg))) {
+        const ql_complex weight = ql_leg_weight(a, work.site, leg);
         QL_UNROLLED (i, 3)
             v.c[i] = ql_mul(weight, v.c[i]);
     }

@@ -210,8 +210,13 @@ QL_INLINE char *ql_locate_leg(const ql_link_view *links, ql_link_format format, 
 /* A number of a matrix, without the scale that 16-bit ones have. */
 QL_INLINE ql_complex ql_load_entry(ql_precision precision, const char *at, int index)
 {
-    return precision == QL_HALF ? ql_unpack(ql_load_word(at, index))
-                                : ql_load_complex(precision, at, index);
+    if (precision != QL_HALF)
+        return ql_load_complex(precision, at, index);
+#if QL_VECTOR_BITS > 128
+    return ql_make(ql_from_word(ql_load_word(at, index)), ql_from_word(ql_load_shifted(at, index)));
+#else
+    return ql_unpack(ql_load_word(at, index));
+#endif
 }
 
 QL_INLINE void ql_store_entry(ql_precision precision, char *at, int index, ql_complex value,

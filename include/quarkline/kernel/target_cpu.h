@@ -43,6 +43,8 @@ typedef struct {
     ql_real value[QL_MAX_SUMS];
 } ql_sums;
 
+enum { QL_CELLS_AHEAD = 2 };
+
 typedef struct {
     ql_site site;  /* the first of QL_WIDTH */
     ql_site ahead; /* the first of a cell that comes soon */
@@ -138,6 +140,21 @@ QL_INLINE ql_real ql_permute(ql_real a, unsigned mask)
 #endif
 }
 
+/* The same from memory. Zen 3 takes three cycles to shuffle across the halves of a register, so
+ * with AVX2 they are loaded in the order wanted. */
+QL_INLINE ql_real ql_load_permuted(const char *at, unsigned mask)
+{
+#if QL_VECTOR_BITS == 256
+    const unsigned floats = mask * (sizeof(ql_scalar) / sizeof(float)), low = floats & 4;
+    const __m256 halves =
+        _mm256_loadu2_m128((const float *)at + (low ^ 4), (const float *)at + low);
+    return (ql_real)_mm256_permutevar_ps(halves,
+                                         (__m256i)((__v8su){0, 1, 2, 3, 0, 1, 2, 3} ^ floats));
+#else
+    return ql_permute(*(const ql_real *)at, mask);
+#endif
+}
+
 /* Truncates; a word counts as signed. */
 QL_INLINE ql_word ql_to_word(ql_real a)
 {
@@ -220,6 +237,14 @@ QL_INLINE char *ql_skip(ql_precision precision, const char *at, int numbers)
 QL_INLINE ql_word ql_load_word(const char *at, int index)
 {
     return *(const ql_word *)(at + sizeof(uint32_t) * QL_LANES * index);
+}
+
+/* The word << 16, by a load that starts two bytes early: a shift would take a multiplier's turn.
+ * Not for messages: only the CPU's allocator leaves room before a field. */
+QL_INLINE ql_word ql_load_shifted(const char *at, int index)
+{
+    typedef ql_word unaligned __attribute__((aligned(2)));
+    return *(const unaligned *)(at - 2 + sizeof(uint32_t) * QL_LANES * index) & 0xffff0000U;
 }
 
 /* `stream` bypasses the cache, where whole cells are written at once. */
@@ -349,7 +374,6 @@ typedef void ql_kernel_body(const void *arguments, ql_work work, ql_sums *sums);
 QL_INLINE void ql_run_chunk(ql_kernel_body *body, const void *arguments, ql_chunk chunk,
                             int sum_count, bool maximum)
 {
-    enum { CELLS_AHEAD = 2 };
     ql_doubles totals[QL_MAX_BATCH][QL_MAX_SUMS];
     for (uint32_t rest = chunk.members; rest; rest &= rest - 1)
         QL_UNROLLED (i, sum_count)
@@ -357,7 +381,7 @@ QL_INLINE void ql_run_chunk(ql_kernel_body *body, const void *arguments, ql_chun
     const unsigned control = ql_begin_chunk();
     for (uint32_t entry = chunk.region.first; entry < chunk.region.end; entry++) {
         const uint32_t cell = ql_region_cell(&chunk.region, entry);
-        const uint32_t later = ql_region_cell(&chunk.region, entry + CELLS_AHEAD);
+        const uint32_t later = ql_region_cell(&chunk.region, entry + QL_CELLS_AHEAD);
         const uint32_t ahead = later != QL_NO_CELL ? later : cell;
         if (cell == QL_NO_CELL)
             continue;
