@@ -13,8 +13,8 @@ typedef struct {
     const char *name, *library_name;
     bool wilson_type, clover, long_links;
     bool is_variant; /* it shares its kernels with another, so a default run gives it fewer rows */
+    int products;    /* of matrices, that building its links or its site term takes */
     double twisted_mass;
-    int products; /* of matrices, that building its links or its site term takes */
 } bench_action;
 
 /* Ends with a NULL name. */
