@@ -70,15 +70,25 @@ ql_status ql_geometry_plan(ql_geometry *geometry, const ql_rank_grid *grid, int 
     return QL_OK;
 }
 
-/* Numbers the cells of one column: a box in space, swept through all of time. */
+/* Direction `place` from the fastest to the slowest. That is the last split one, or else time, so
+ * the cells that need ghosts stand together. */
+static int direction_in_order(const ql_geometry *geometry, int place)
+{
+    const int slowest = geometry->split ? 31 - __builtin_clz(geometry->split) : 3;
+    return place == 3 ? slowest : place + (place >= slowest);
+}
+
+/* Numbers the cells of one column: a box, swept along the slowest direction. */
 static void number_column(ql_geometry *geometry, const int from[3], const int to[3],
                           uint32_t next[2])
 {
-    int x[4];
-    for (x[3] = 0; x[3] < geometry->reduced[3]; x[3]++)
-        for (x[2] = from[2]; x[2] < to[2]; x[2]++)
-            for (x[1] = from[1]; x[1] < to[1]; x[1]++)
-                for (x[0] = from[0]; x[0] < to[0]; x[0]++)
+    int x[4], *along[4];
+    for (int place = 0; place < 4; place++)
+        along[place] = &x[direction_in_order(geometry, place)];
+    for (*along[3] = 0; *along[3] < geometry->reduced[direction_in_order(geometry, 3)]; ++*along[3])
+        for (*along[2] = from[2]; *along[2] < to[2]; ++*along[2])
+            for (*along[1] = from[1]; *along[1] < to[1]; ++*along[1])
+                for (*along[0] = from[0]; *along[0] < to[0]; ++*along[0])
                     geometry->cell_at[ql_index_in(geometry->reduced, x)] =
                         next[(x[0] + x[1] + x[2] + x[3]) % 2]++;
 }
@@ -88,17 +98,18 @@ static void number_column(ql_geometry *geometry, const int from[3], const int to
 static void number_cells(ql_geometry *geometry)
 {
     enum { SLICE_CELLS = 2048, WIDEST = 32, DEEPEST = 16 };
-    int counts[3], room = SLICE_CELLS;
+    int counts[3], extents[3], room = SLICE_CELLS;
     for (int mu = 0; mu < 3; mu++) {
         const int most = mu == 0 ? WIDEST : mu == 1 ? DEEPEST : room;
-        counts[mu] = (geometry->reduced[mu] - 1) / most + 1;
-        room /= (geometry->reduced[mu] - 1) / counts[mu] + 1;
+        extents[mu] = geometry->reduced[direction_in_order(geometry, mu)];
+        counts[mu] = (extents[mu] - 1) / most + 1;
+        room /= (extents[mu] - 1) / counts[mu] + 1;
     }
     uint32_t next[2] = {0, 0};
     for (int column = 0; column < counts[0] * counts[1] * counts[2]; column++) {
         int from[3], to[3];
         for (int mu = 0, rest = column; mu < 3; rest /= counts[mu++]) {
-            const int64_t extent = geometry->reduced[mu];
+            const int64_t extent = extents[mu];
             from[mu] = (int)(extent * (rest % counts[mu]) / counts[mu]);
             to[mu] = (int)(extent * (rest % counts[mu] + 1) / counts[mu]);
         }

@@ -59,6 +59,7 @@ static void describe(const ql_hopping *hopping, unsigned members, const ql_hop_r
         .rooms = op->rooms,
         .first_ghost = op->lattice->geometry.first_ghost,
         .wanted = request->wanted,
+        .trip_legs = op->trips ? op->trips->cells[request->parity] : NULL,
         .keep = 1 - request->decay,
         .members = members,
         .colours = variant.colours,
@@ -123,6 +124,8 @@ void ql_hop(const ql_hopping *hopping, unsigned members, const ql_hop_request *r
     const int count = op->fermion.hop_stages ? op->fermion.hop_stages(variant, stages) : 1;
     if (!op->fermion.hop_stages)
         stages[0].kernel = op->fermion.hop_kernel(variant);
+    arguments.trip =
+        ql_round_trips_enter(op, request->trip, members, request->out->precision, hopping->links);
     for (int stage = 0; stage < count; stage++) {
         const ql_launch launch = {.kernels = op->fermion.kernels,
                                   .name = stages[stage].kernel,
@@ -131,7 +134,9 @@ void ql_hop(const ql_hopping *hopping, unsigned members, const ql_hop_request *r
                                   .members = members,
                                   .share_links = true,
                                   .sums = stage == count - 1 ? request->sums : NULL,
-                                  .parts = stages[stage].parts};
+                                  .parts = stages[stage].parts,
+                                  .run_cells =
+                                      arguments.trip == QL_OUTWARD ? op->trips->run_cells : 0};
         if (op->halo && request->in && stage == 0)
             run_with_ghosts(op, request, variant, &launch);
         else

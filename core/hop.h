@@ -29,6 +29,7 @@ typedef struct {
     const uint8_t *wanted; /* with legs: as in ql_hop_arguments */
     const uint8_t *legs;   /* optional: a bit for each that counts, for each member */
     bool one_input;        /* every member reads the first vector of `in` */
+    ql_trip_half trip;     /* homeward, `in` is what the latest, outward, hop made */
 } ql_hop_request;
 
 void ql_hop(const ql_hopping *hopping, unsigned members, const ql_hop_request *request);

@@ -91,6 +91,10 @@ static ql_status set_up(ql_operator *op, const ql_action *action, const ql_setti
         QL_TRY(weigh_legs(op));
     QL_TRY(ql_operator_reserve(op, 1));
     QL_TRY(ql_operator_prepare(op, QL_DOUBLE));
+    if (op->fermion.offers_round_trips) {
+        QL_TRY(ql_round_trips_plan(op));
+        QL_TRY(reserve_rooms(op, 1));
+    }
     return ql_wait(op->lattice);
 }
 
@@ -118,6 +122,7 @@ void ql_operator_destroy(ql_operator *op)
     }
     for (int m = 0; m < QL_MAX_BATCH; m++)
         ql_memory_free(op->lattice, op->rooms.of[m]);
+    ql_round_trips_free(op->trips);
     if (op->fermion.block_state)
         op->fermion.blocks->destroy(op->fermion.block_state);
     free(op);

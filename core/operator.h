@@ -4,6 +4,7 @@
 
 #include "core/batch.h"
 #include "core/packed_links.h"
+#include "core/round_trips.h"
 
 /* What solvers have learned about an operator. It outlives them, and serves every mass. */
 typedef struct {
@@ -22,6 +23,7 @@ struct ql_operator {
     ql_hop_weights weights[2]; /* of H and of its adjoint */
     ql_site_factor site[2][3]; /* A and its inverse, by the precision of the links */
     ql_vectors rooms;
+    ql_round_trips *trips; /* or NULL */
     ql_learned learned[QL_LEARNED_KINDS];
     double learning_seconds; /* for reports; no choice depends on it */
     int sources_solved;

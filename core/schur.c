@@ -8,12 +8,23 @@ ql_schur ql_schur_of(const ql_operator *op, bool dagger, int parity, ql_precisio
     return schur;
 }
 
+void ql_schur_begin(const ql_schur *schur, unsigned members, const ql_batch *scratch,
+                    const ql_batch *in, ql_member_sums *sums)
+{
+    const bool divides = schur->normalised || schur->hopping.op->fermion.has_site_term;
+    ql_hop(&schur->hopping, members,
+           &(ql_hop_request){1 - schur->parity, scratch, in, .factor = 1,
+                             .site = divides ? QL_INVERSE_ON_HOP : QL_NO_SITE_TERM, .sums = sums,
+                             .trip = QL_OUTWARD});
+}
+
 void ql_schur_finish(const ql_schur *schur, unsigned members, const ql_batch *scratch,
                      ql_hop_request request)
 {
     request.parity = schur->parity;
     request.in = scratch;
     request.factor = -1;
+    request.trip = QL_HOMEWARD;
     if (schur->normalised)
         request.site = QL_INVERSE_ON_HOP;
     else if (schur->hopping.op->fermion.has_site_term)
@@ -26,10 +37,7 @@ void ql_schur_finish(const ql_schur *schur, unsigned members, const ql_batch *sc
 void ql_schur_apply(const ql_schur *schur, unsigned members, const ql_batch *scratch,
                     ql_hop_request request)
 {
-    const bool divides = schur->normalised || schur->hopping.op->fermion.has_site_term;
-    ql_hop(&schur->hopping, members,
-           &(ql_hop_request){1 - schur->parity, scratch, request.add, .factor = 1,
-                             .site = divides ? QL_INVERSE_ON_HOP : QL_NO_SITE_TERM});
+    ql_schur_begin(schur, members, scratch, request.add, NULL);
     ql_schur_finish(schur, members, scratch, request);
 }
 

@@ -22,7 +22,9 @@ void ql_schur_apply(const ql_schur *schur, unsigned members, const ql_batch *scr
 void ql_schur_apply_adjoint(const ql_schur *schur, unsigned members, const ql_batch *scratch,
                             ql_hop_request request);
 
-/* The same, once `scratch` holds the first hop. */
+/* The same in two steps, with no other hop between. `sums`, unless NULL, gets |scratch|^2. */
+void ql_schur_begin(const ql_schur *schur, unsigned members, const ql_batch *scratch,
+                    const ql_batch *in, ql_member_sums *sums);
 void ql_schur_finish(const ql_schur *schur, unsigned members, const ql_batch *scratch,
                      ql_hop_request request);
 

@@ -186,14 +186,25 @@ static void cpu_collect(ql_device *device, const ql_launch *launch, uint32_t cel
     }
 }
 
+/* The chunk at which a thread's share begins: the nearest to an equal one that cuts no run. */
+static uint32_t share_edge(uint32_t start, uint32_t chunks, uint32_t run, uint64_t thread,
+                           uint64_t threads)
+{
+    const uint32_t edge = (start + chunks * thread / threads + run / 2) / run * run;
+    if (thread == 0 || edge < start)
+        return start;
+    return thread == threads || edge > start + chunks ? start + chunks : edge;
+}
+
 /* One thread's share of the chunks. Without sums to keep apart, it runs them as one. */
 static void run_share(const cpu_device *cpu, const ql_kernel_entry *kernel, const ql_launch *launch,
                       ql_region region, uint64_t thread, uint64_t threads)
 {
     const uint32_t each = chunk_cells(region.count), start = region.first / each;
     const uint32_t chunks = (region.end - region.first + each - 1) / each, last = region.end;
-    const uint32_t first = start + chunks * thread / threads;
-    const uint32_t end = start + chunks * (thread + 1) / threads;
+    const uint32_t run = launch->run_cells ? launch->run_cells / each : 1;
+    const uint32_t first = share_edge(start, chunks, run, thread, threads);
+    const uint32_t end = share_edge(start, chunks, run, thread + 1, threads);
     const uint32_t step = launch->sums ? 1 : end - first;
     for (uint32_t chunk = first; chunk < end; chunk += step) {
         region.first = chunk * each;

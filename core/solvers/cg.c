@@ -101,9 +101,7 @@ static void apply_first_half(const ql_krylov *krylov, const ql_cg_state *cg, dou
             schur, krylov->active, &krylov->hop,
             (ql_hop_request){.out = &krylov->half_way, .add = &cg->p, .sums = &sums});
     else
-        ql_hop(
-            &schur->hopping, krylov->active,
-            &(ql_hop_request){1 - schur->parity, &krylov->hop, &cg->p, .factor = 1, .sums = &sums});
+        ql_schur_begin(schur, krylov->active, &krylov->hop, &cg->p, &sums);
     QL_FOR_MEMBERS (m, krylov->active)
         p_a_p[m] = ql_sum_norm2(&sums, m) + (krylov->normal ? 0 : schur->shift[m] * cg->p_norm2[m]);
 }

@@ -29,6 +29,7 @@ static ql_fermion staggered_fermion(bool improved)
                         .fastest_on_gpu = QL_INNER_HALF_LINKS,
                         .term_count = improved ? 2 : 1,
                         .terms = {[FAT] = {.distance = 1}, [LONG] = {.distance = 3}},
+                        .offers_round_trips = true,
                         .kernels = QL_OWN_KERNELS,
                         .hop_kernel = improved ? improved_kernel : one_link_kernel};
 }

@@ -79,6 +79,14 @@ typedef struct {
     double sign;
 } ql_site_factor;
 
+/* A hop may be one half of a round trip (core/round_trips.h). A cell's legs have bit
+ * term * QL_LEGS + leg. */
+typedef enum { QL_ONE_WAY, QL_OUTWARD, QL_HOMEWARD } ql_trip_half;
+typedef struct {
+    uint16_t sent;     /* outward: along these, its result is added to the neighbours' rooms */
+    uint16_t received; /* homeward: its room holds the sum of these */
+} ql_trip_legs;
+
 /* out = factor * hop(in) + add_factor * add, plus keep * out if it accumulates, where `site` may
  * multiply either term. Sums: |out|^2, then <dot, out> as re, im. */
 enum { QL_MAX_TERMS = 2 };
@@ -96,6 +104,8 @@ typedef struct {
         legs[QL_MAX_BATCH]; /* a bit for each that counts, if the variant says that not all do */
     const uint8_t
         *wanted; /* or NULL; a cell with none of these bits among its legs is left alone */
+    const ql_trip_legs *trip_legs; /* by cell, unless the trip is QL_ONE_WAY */
+    ql_trip_half trip;
     double keep;
     unsigned members;
     int colours;

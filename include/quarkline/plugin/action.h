@@ -55,6 +55,7 @@ typedef struct {
      * as its first triples, and zeros after. It takes ql_halo_arguments. */
     const char *(*pack_kernel)(ql_hop_variant variant);
     int sent_triples;
+    bool offers_round_trips; /* on a CPU, its hop honours `trip`, with a room of one vector */
 
     /* In place of hop_kernel, for kernels that honour all of ql_hop_arguments: leg weights, site
      * factors and single legs. Returns the number of stages. The rest is for such actions alone. */

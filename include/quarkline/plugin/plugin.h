@@ -75,6 +75,7 @@ typedef struct {
     bool maximum;         /* the kernel is a QL_MAX_KERNEL */
     ql_member_sums *sums; /* where the members' sums go, or NULL */
     int parts; /* on a GPU, threads for each site, if more than one; there are then no sums */
+    uint32_t run_cells; /* on a CPU, one thread takes each run of so many cells, in order; or 0 */
 } ql_launch;
 
 /* Runs a kernel on every site of one parity, for each member, in order with earlier launches; it
