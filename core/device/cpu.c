@@ -148,19 +148,6 @@ static const void *cpu_find_kernel(ql_device *device, const ql_launch *launch)
     return NULL;
 }
 
-static void run_chunk(const ql_kernel_entry *kernel, const ql_launch *launch, ql_chunk chunk)
-{
-    if (launch->share_links) {
-        kernel->run(launch->arguments, &chunk);
-        return;
-    }
-    /* One member at a time keeps the streams few enough for the hardware to prefetch. */
-    QL_FOR_MEMBERS (member, launch->members) {
-        chunk.members = 1U << member;
-        kernel->run(launch->arguments, &chunk);
-    }
-}
-
 /* Several chunks where the lattice allows, each long enough to hide its overhead. The volume alone
  * sets them, so sums never depend on the thread count. */
 static uint32_t chunk_cells(uint32_t cells)
@@ -196,23 +183,40 @@ static uint32_t share_edge(uint32_t start, uint32_t chunks, uint32_t run, uint64
     return thread == threads || edge > start + chunks ? start + chunks : edge;
 }
 
-/* One thread's share of the chunks. Without sums to keep apart, it runs them as one. */
+/* Without sums to keep apart, chunks run as one. */
+static void run_chunks(const cpu_device *cpu, const ql_kernel_entry *kernel,
+                       const ql_launch *launch, ql_chunk work, uint32_t first, uint32_t end)
+{
+    const uint32_t each = chunk_cells(work.region.count), last = work.region.end;
+    const uint32_t step = launch->sums ? 1 : end - first;
+    for (uint32_t chunk = first; chunk < end; chunk += step) {
+        work.region.first = chunk * each;
+        work.region.end = (chunk + step) * each < last ? (chunk + step) * each : last;
+        work.sums = launch->sums ? cpu->chunk_sums[chunk].of : NULL;
+        kernel->run(launch->arguments, &work);
+    }
+}
+
+/* One thread's share of the chunks. Members that do not work on each cell together take turns on a
+ * stretch of cells: long enough for the hardware to prefetch, and short enough for what they have
+ * in common to stay in cache. */
 static void run_share(const cpu_device *cpu, const ql_kernel_entry *kernel, const ql_launch *launch,
                       ql_region region, uint64_t thread, uint64_t threads)
 {
+    enum { STRETCH_CELLS = 256 };
     const uint32_t each = chunk_cells(region.count), start = region.first / each;
-    const uint32_t chunks = (region.end - region.first + each - 1) / each, last = region.end;
+    const uint32_t chunks = (region.end - region.first + each - 1) / each;
     const uint32_t run = launch->run_cells ? launch->run_cells / each : 1;
     const uint32_t first = share_edge(start, chunks, run, thread, threads);
     const uint32_t end = share_edge(start, chunks, run, thread + 1, threads);
-    const uint32_t step = launch->sums ? 1 : end - first;
-    for (uint32_t chunk = first; chunk < end; chunk += step) {
-        region.first = chunk * each;
-        region.end = (chunk + step) * each < last ? (chunk + step) * each : last;
-        run_chunk(
-            kernel, launch,
-            (ql_chunk){region, launch->members, launch->sums ? cpu->chunk_sums[chunk].of : NULL});
+    if (launch->share_links || !(launch->members & (launch->members - 1))) {
+        run_chunks(cpu, kernel, launch, (ql_chunk){region, launch->members, NULL}, first, end);
+        return;
     }
+    for (uint32_t from = first, stretch = STRETCH_CELLS / each; from < end; from += stretch)
+        QL_FOR_MEMBERS (member, launch->members)
+            run_chunks(cpu, kernel, launch, (ql_chunk){region, 1U << member, NULL}, from,
+                       from + stretch < end ? from + stretch : end);
 }
 
 static void cpu_launch(ql_device *device, const void *kernel, const ql_launch *launch,

@@ -47,6 +47,9 @@ typedef struct {
     double diagonal, mass_factor;
     bool anti_hermitian; /* H^+ = -H */
     ql_inner_precision fastest_on_cpu, fastest_on_gpu;
+    /* On a CPU, a batch's members take turns on stretches of cells, not on each cell. That suits
+     * sites so large that several members' neighbours would crowd each other out of the caches. */
+    bool members_apart;
     int term_count;
     ql_stencil_term terms[QL_MAX_TERMS];
     ql_kernel_table kernels;
