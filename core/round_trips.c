@@ -4,13 +4,13 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-/* Long runs keep more legs within them, but every processor that the rank might use needs some. */
+/* Long runs keep more legs within them, but every processor that the rank might use needs one, and
+ * more if the threads might not share them evenly. */
 static uint32_t choose_run(const ql_lattice *lattice)
 {
-    enum { RUNS_EACH = 2 };
     const long sharers = lattice->ranks ? lattice->ranks->channel.node_count : 1;
     const long processors = sysconf(_SC_NPROCESSORS_ONLN) / sharers;
-    const uint32_t runs = RUNS_EACH * (processors > 1 ? (uint32_t)processors : 1);
+    const uint32_t runs = processors > 2 ? 2 * (uint32_t)processors : processors > 1 ? 2 : 1;
     return ((lattice->geometry.cells - 1) / (runs * QL_REGION_UNIT) + 1) * QL_REGION_UNIT;
 }
 
