@@ -36,7 +36,9 @@ typedef struct {
     double offset[QL_MAX_BATCH], target[QL_MAX_BATCH];
 } ql_shifted_systems;
 
-ql_status ql_multi_shift_cg(ql_krylov_job *job, int group_count, const ql_shifted_systems *groups);
+/* `relaxable` is NULL, or the operator if a job in single precision may go on with 16-bit links. */
+ql_status ql_multi_shift_cg(ql_krylov_job *job, int group_count, const ql_shifted_systems *groups,
+                            ql_operator *relaxable);
 
 ql_precision ql_inner_link_precision(ql_inner_precision inner);
 

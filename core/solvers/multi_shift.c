@@ -66,7 +66,38 @@ static void flush(const shifted_state *group, unsigned members, const ql_krylov 
     ql_krylov_flush(&group->systems->y, members, &group->x, ql_for_all(krylov->scale[0]).of);
 }
 
-static void iterate(ql_krylov *krylov, ql_cg_state *cg, int group_count, shifted_state *groups)
+/* No update corrects a shifted system, so 16-bit links would leave it far off. But they spoil only
+ * what is still to be added, and once the residuals are small that is less than single precision
+ * has cost already. Making them pays in a long solve whose links do not stay in cache. */
+static bool may_use_half_links(const ql_krylov *krylov, int group_count,
+                               const shifted_state *groups)
+{
+    const double small = 2e-3, least_fall = 1e-2, cached_sites = 3e4;
+    enum { LEAST_ITERATIONS = 30 };
+    const ql_krylov_job *job = krylov->job;
+    const ql_lattice *lattice = job->b->lattice;
+    const double norm = sqrt(krylov->norm2[0]) / krylov->scale[0];
+    bool may = job->iterations[0] >= LEAST_ITERATIONS && job->target[0] < least_fall * norm &&
+               ql_lattice_volume(lattice) > cached_sites * ql_ranks_count(lattice->ranks);
+    for (int g = 0; g < group_count; g++)
+        QL_FOR_MEMBERS (m, groups[g].active)
+            may &= groups[g].zeta[m] * norm < small * job->unit[0];
+    return may;
+}
+
+/* Without the memory for them, the solve goes on as it is. */
+static void use_half_links(ql_krylov *krylov, ql_operator *op)
+{
+    if (ql_ranks_vote(op->lattice->ranks) != QL_OK ||
+        ql_agree(op->lattice, ql_operator_prepare(op, QL_HALF)) != QL_OK)
+        return;
+    krylov->job->inner = QL_INNER_HALF_LINKS;
+    krylov->schur.hopping.links = QL_HALF;
+    krylov->watch[0] = (ql_drift_watch){.peak2 = krylov->norm2[0]};
+}
+
+static void iterate(ql_krylov *krylov, ql_cg_state *cg, int group_count, shifted_state *groups,
+                    ql_operator *relaxable)
 {
     cg_step before = {1, 0};
     while (krylov->active) {
@@ -79,12 +110,17 @@ static void iterate(ql_krylov *krylov, ql_cg_state *cg, int group_count, shifted
         }
         before = now;
         ql_krylov_advance(krylov);
+        if (relaxable && krylov->active && may_use_half_links(krylov, group_count, groups)) {
+            use_half_links(krylov, relaxable);
+            relaxable = NULL;
+        }
     }
     for (int g = 0; g < group_count; g++)
         flush(&groups[g], groups[g].systems->members, krylov);
 }
 
-ql_status ql_multi_shift_cg(ql_krylov_job *job, int group_count, const ql_shifted_systems *groups)
+ql_status ql_multi_shift_cg(ql_krylov_job *job, int group_count, const ql_shifted_systems *groups,
+                            ql_operator *relaxable)
 {
     QL_TRY(ql_ranks_doubt(job->b->lattice->ranks));
     shifted_state *states = ql_allocate((size_t)group_count + 1, sizeof *states);
@@ -96,7 +132,7 @@ ql_status ql_multi_shift_cg(ql_krylov_job *job, int group_count, const ql_shifte
     for (int g = 0; g < group_count && status == QL_OK; g++)
         status = begin_group(&states[g], &groups[g], &krylov);
     if (status == QL_OK)
-        iterate(&krylov, &cg, group_count, states);
+        iterate(&krylov, &cg, group_count, states, relaxable);
     for (int g = 0; g < group_count; g++) {
         ql_batch_free(&states[g].x);
         ql_batch_free(&states[g].p);

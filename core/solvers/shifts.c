@@ -15,6 +15,7 @@ typedef struct {
     int source;                    /* the vector of b in hand */
     int driver;                    /* the shift that converges last, and so drives the others */
     const ql_deflation *deflation; /* for shifts below that one, which stay out of the pass */
+    bool relaxes; /* the pass starts in single precision, and may end with 16-bit links */
 } shifted_solve;
 
 static int group_count(const shifted_solve *solve)
@@ -105,7 +106,8 @@ static ql_status run_shared_pass(const shifted_solve *solve, const ql_batch *sou
                          .unit = {norm},
                          .iterations = iterations};
     job.schur.shift[0] = solve->shifts->shifts[solve->driver];
-    const ql_status status = ql_multi_shift_cg(&job, group_count(solve), groups);
+    const ql_status status = ql_multi_shift_cg(&job, group_count(solve), groups,
+                                               solve->relaxes ? solve->solver->op : NULL);
     groups[solve->driver / QL_MAX_BATCH].members |= 1U << solve->driver % QL_MAX_BATCH;
     for (int g = 0; g < group_count(solve) && status == QL_OK; g++)
         ql_batch_combine(&groups[g].y, groups[g].members, ql_for_all(1 / scale).of, &groups[g].y,
@@ -133,13 +135,21 @@ static ql_status solve_together(const shifted_solve *solve, int *iterations)
     return status;
 }
 
-static ql_status finish_group(const shifted_solve *solve, int group, int iterations,
-                              ql_solve_result *results)
+/* A large batch gains a CPU little on a large lattice, where its work vectors would take more
+ * memory than the links. */
+static unsigned members_finished_together(const ql_lattice *lattice)
+{
+    const bool large = ql_lattice_volume(lattice) > 5e4 * ql_ranks_count(lattice->ranks);
+    return ql_first_members(large && lattice->device->kind == QL_DEVICE_CPU ? 4 : QL_MAX_BATCH);
+}
+
+static ql_status finish_members(const shifted_solve *solve, int group, unsigned members,
+                                int iterations, ql_solve_result *results)
 {
     const int parity = solve->shifts->parity;
     ql_problem problem = {.system = ql_system_of(solve->solver->op, false, parity),
                           .options = ql_solver_choose(solve->solver),
-                          .members = members_of(solve, group)};
+                          .members = members};
     problem.deflation = solve->deflation;
     problem.options.use_guess = true;
     problem.x.on[parity] = solutions_of(solve, group);
@@ -191,8 +201,8 @@ ql_status ql_solve_shifted_fields(const ql_solver *solver, const ql_shifts *shif
     shifted_solve solve = {
         solver, shifts, ql_solver_choose(solver),
         x,      b,      .deflation = ql_learned_deflation(solver, shifts->parity)};
-    /* Reliable updates correct only the smallest shift, so 16 bits would leave the rest far off. */
-    if (solver->options.inner_precision == QL_INNER_AUTO && shifts->count > 1)
+    solve.relaxes = solver->options.inner_precision == QL_INNER_AUTO && shifts->count > 1;
+    if (solve.relaxes)
         solve.options.inner_precision = QL_INNER_SINGLE;
     QL_TRY(ql_operator_prepare(solver->op, ql_inner_link_precision(solve.options.inner_precision)));
     solve.driver = choose_driver(&solve);
@@ -200,8 +210,12 @@ ql_status ql_solve_shifted_fields(const ql_solver *solver, const ql_shifts *shif
         int iterations = 0;
         ql_history_begin_batch(solver->history, solve.source, 1);
         QL_TRY(solve_together(&solve, &iterations));
+        const unsigned some = members_finished_together(b->lattice);
         for (int group = 0; group < group_count(&solve); group++)
-            QL_TRY(finish_group(&solve, group, iterations, results));
+            for (unsigned next = some; next & members_of(&solve, group);
+                 next <<= __builtin_popcount(some))
+                QL_TRY(finish_members(&solve, group, next & members_of(&solve, group), iterations,
+                                      results));
     }
     return QL_OK;
 }

@@ -92,6 +92,9 @@ void qudaMultishiftInvert(int host_precision, int solve_precision, int count, do
 {
     staggered_call call = begin(__func__, host_precision, args.evenodd, fat, long_links);
     make_fields(&call, call.parity, source, count);
+    /* MILC asks for no less than single precision here. The default for shifts starts in that. */
+    if (args.mixed_precision == 1 && count > 1)
+        args.mixed_precision = 2;
     make_solver(&call, solve_precision, args);
     ql_residual *targets = shim_allocate(count, sizeof *targets);
     ql_solve_result *results = shim_allocate(count, sizeof *results);

@@ -10,7 +10,7 @@ typedef struct {
     ql_work work;
     ql_link_format format;
     ql_trip_half trip;
-    unsigned fetched; /* the legs whose links it prefetches for all members */
+    int own_lines; /* how far past a link it prefetches, going one way */
 } visit;
 
 QL_INLINE bool has_leg(unsigned legs, int mu, bool backward)
@@ -50,24 +50,31 @@ QL_INLINE void prefetch_vector(const char *at, int cells_ahead)
     prefetch(at + cells_ahead * QL_LANES * bytes, QL_WIDTH * bytes);
 }
 
-/* A link comes in two halves, so that memory stays busy while the result is sent back. */
-QL_INLINE void prefetch_half_link(visit v, const char *link, int half)
+QL_INLINE int link_stride(ql_link_format format)
 {
-    const int bytes = QL_WIDTH * ql_link_bytes(v.format), cut = (bytes / LINE + 1) / 2 * LINE;
-    const int cell = QL_LANES * ql_link_bytes(v.format) * (ql_has_own_legs(v.format) ? 4 : 1);
-    link += (v.trip == QL_HOMEWARD ? 4 : 1) * cell;
-    prefetch(link + half * cut, half ? bytes - cut : cut);
+    return QL_LANES * ql_link_bytes(format) * (ql_has_own_legs(format) ? 4 : 1);
 }
 
-/* Each member takes a leg, and the first those that are left. A lone one-way hop is faster if it
- * leaves large links to the hardware. */
-QL_INLINE unsigned legs_to_fetch(const ql_hop_arguments *a, ql_work work, ql_link_format format,
-                                 ql_trip_half trip)
+/* Going one way over large links, each member of a batch fetches two lines of the next cell's. A
+ * lone member does best to leave them to the hardware. */
+QL_INLINE int own_lines(const ql_hop_arguments *a, ql_work work, ql_link_format format)
 {
-    if (format.precision == QL_SINGLE && trip == QL_ONE_WAY && !(a->members & (a->members - 1)))
-        return 0;
-    const unsigned taken = a->members | a->members >> QL_LEGS;
-    return 1U << (unsigned)work.member % QL_LEGS | (work.leads ? ~taken : 0);
+    const int shares = (QL_WIDTH * ql_link_bytes(format) + 2 * LINE - 1) / (2 * LINE);
+    return a->members & (a->members - 1) ? link_stride(format) + work.member % shares * 2 * LINE
+                                         : 0;
+}
+
+/* Outward a link comes in two halves, so that memory stays busy while the result is sent back. */
+QL_INLINE void prefetch_link(visit v, const char *link, bool sending)
+{
+    const int bytes = QL_WIDTH * ql_link_bytes(v.format), cut = (bytes / LINE + 1) / 2 * LINE;
+    const char *next = link + (v.trip == QL_HOMEWARD ? 4 : 1) * link_stride(v.format);
+    if (v.trip == QL_OUTWARD)
+        prefetch(next + sending * cut, sending ? bytes - cut : cut);
+    else if (v.trip == QL_HOMEWARD || v.format.precision == QL_HALF)
+        prefetch(next, bytes);
+    else
+        prefetch(link + v.own_lines, 2 * LINE);
 }
 
 QL_INLINE void prefetch_own(visit v, int terms)
@@ -86,46 +93,90 @@ QL_INLINE void prefetch_own(visit v, int terms)
         prefetch_vector(locate_room(v, v.work.site), CELLS);
 }
 
-/* ---- The hop ---- */
+/* ---- Legs. A CPU is bound by the number of instructions, so it finds them by small steps. ---- */
+
+/* A term's legs along one direction: forward, then backward. */
+typedef struct {
+    const ql_site *steps;
+    const char *links[2];
+} axis;
+
+QL_INLINE axis first_axis(visit v, int term)
+{
+    axis along = {v.a->steps[term].from[v.a->parity] + (size_t)(v.work.site / QL_LANES) * QL_LEGS,
+                  {NULL, NULL}};
+    QL_UNROLLED (backward, 2)
+        along.links[backward] = ql_locate_link(v.a, term, v.format, v.work.site, 0, backward);
+    return along;
+}
+
+QL_INLINE const char *link_of(visit v, const axis *along, int term, int mu, bool backward)
+{
+    return ql_has_own_legs(v.format)
+               ? along->links[backward]
+               : ql_locate_link(v.a, term, v.format, v.work.site, mu, backward);
+}
+
+QL_INLINE void turn(axis *along, ql_link_format format)
+{
+    along->steps++;
+    QL_UNROLLED (backward, 2)
+        along->links[backward] =
+            ql_skip(format.precision, along->links[backward], QL_COLOURS * QL_COLOURS);
+}
+
+/* The neighbour of the first lane. What it leaves over QL_WIDTH is the mask of a ql_place. */
+QL_INLINE ql_site neighbour_of(visit v, const axis *along, bool backward)
+{
+    return along->steps[backward * QL_BACKWARD] ^
+           (QL_WIDTH == QL_LANES ? 0 : v.work.site % QL_LANES);
+}
 
 /* Adds the forward legs of `count` terms from `first` on, less their backward ones. */
 QL_INLINE void gather(ql_colour_vector *sum, visit v, int first, int count, unsigned legs)
 {
+    axis along[QL_MAX_TERMS];
+    QL_UNROLLED (i, count)
+        along[i] = first_axis(v, first + i);
     QL_UNROLL_ON_GPU
-    for (int mu = 0; mu < 4; mu++)
+    for (int mu = 0; mu < 4; mu++) {
         QL_UNROLLED (i, 2 * count) {
             const int term = first + i / 2, backward = i % 2;
             if (v.trip == QL_HOMEWARD && !has_leg(legs >> term * QL_LEGS, mu, backward))
                 continue;
-            const ql_leg leg = ql_locate_ends(v.a, term, v.format, 1, v.work, mu, backward);
-            if (has_leg(v.fetched, mu, backward)) {
-                prefetch_half_link(v, leg.link, 0);
-                if (v.trip != QL_OUTWARD)
-                    prefetch_half_link(v, leg.link, 1);
-            }
-            if (v.fetched)
-                prefetch_vector(leg.in, 1);
+            const ql_site site = neighbour_of(v, &along[i / 2], backward);
+            const ql_leg leg = {.in = ql_locate_input(v.a, 1, v.work, site - site % QL_WIDTH),
+                                .mask = site % QL_WIDTH,
+                                .adjoint = backward && !ql_has_own_legs(v.format),
+                                .format = v.format,
+                                .link = link_of(v, &along[i / 2], term, mu, backward)};
+            prefetch_link(v, leg.link, false);
+            prefetch_vector(leg.in, 1);
             ql_transport(sum, backward ? QL_SUBTRACT : QL_ADD, &leg, ql_load_colours(leg.in, 0));
         }
+        QL_UNROLLED (i, count)
+            turn(&along[i], v.format);
+    }
 }
 
 /* Adds to each neighbour's room what its own hop would gather from `result`. */
 QL_INLINE void scatter(ql_colour_vector result, visit v, int term, unsigned legs)
 {
+    const void *rooms = v.a->rooms.of[v.work.member];
+    axis along = first_axis(v, term);
     QL_ROLL
-    for (int mu = 0; mu < 4; mu++)
+    for (int mu = 0; mu < 4; mu++, legs >>= 1, turn(&along, v.format))
         QL_UNROLLED (backward, 2) {
-            const char *link = ql_locate_link(v.a, term, v.format, v.work.site, mu, backward);
-            if (has_leg(v.fetched, mu, backward))
-                prefetch_half_link(v, link, 1);
-            if (QL_RARELY(!has_leg(legs, mu, backward)))
+            const char *link = link_of(v, &along, term, mu, backward);
+            prefetch_link(v, link, true);
+            if (QL_RARELY(!has_leg(legs, 0, backward)))
                 continue;
-            const ql_place to = ql_neighbour(v.a, term, v.work.site, mu, backward);
-            const ql_leg reversed = {.mask = to.mask,
+            const ql_site site = neighbour_of(v, &along, backward);
+            const ql_leg reversed = {.mask = site % QL_WIDTH,
                                      .adjoint = !backward || ql_has_own_legs(v.format),
                                      .format = v.format,
                                      .link = link};
-            char *room = locate_room(v, to.site);
+            char *room = ql_locate_vector(QL_STORED, rooms, 1, site - reversed.mask);
             prefetch_vector(room, 1);
             ql_colour_vector sum = ql_load_colours(room, 0);
             ql_transport(&sum, backward ? QL_ADD : QL_SUBTRACT, &reversed, result);
@@ -138,7 +189,7 @@ QL_INLINE void scatter(ql_colour_vector result, visit v, int term, unsigned legs
 QL_INLINE void travel(const ql_hop_arguments *a, ql_work work, ql_sums *sums, ql_link_format format,
                       int terms, ql_trip_half trip)
 {
-    const visit v = {a, work, format, trip, legs_to_fetch(a, work, format, trip)};
+    const visit v = {a, work, format, trip, own_lines(a, work, format)};
     const size_t cell = work.site / QL_LANES;
     const unsigned legs = trip == QL_HOMEWARD ? ~(unsigned)a->trip_legs[cell].received : ~0U;
     prefetch_own(v, terms);

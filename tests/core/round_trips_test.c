@@ -60,3 +60,26 @@ Test(round_trips, with_16_bit_links_converge_alike_on_any_number_of_threads)
     BELOW(relative_error(f.length, naive_apply(&f.naive, false, first), b), 1e-6);
     destroy_fixture(&f);
 }
+
+/* Also large enough to end the pass with 16-bit links, and to finish the shifts a few at a time. */
+Test(round_trips, serve_shifts_that_each_meet_their_target)
+{
+    enum { SHIFTS = 5 };
+    const double shifts[SHIFTS] = {40, 4, 16, 6, 100};
+    const ql_residual targets[SHIFTS] = {{1e-8, 0}};
+    fixture f = make_large_fixture((box){{12, 12, 12, 30}}, false);
+    const number *b = on_parity(&f.naive, QL_ODD, random_numbers(f.length));
+    ql_field *x = make_field(&f, QL_ODD, QL_DOUBLE, SHIFTS, NULL);
+    ql_solver *solver = NULL;
+    ql_solve_result results[SHIFTS];
+    OK(ql_solver_create(f.op, NULL, &solver));
+    OK(ql_solve_shifts(solver, QL_ODD, SHIFTS, shifts, x, make_field(&f, QL_ODD, QL_DOUBLE, 1, b),
+                       targets, results));
+    for (int i = 0; i < SHIFTS; i++) {
+        const number *found = naive_schur(&f.naive, false, shifts[i], vector_of(&f, x, i));
+        BELOW(relative_error(f.length, found, b), 1e-8);
+    }
+    cr_expect(results[1].iterations > 50, "only %d iterations", results[1].iterations);
+    ql_solver_destroy(solver);
+    destroy_fixture(&f);
+}
