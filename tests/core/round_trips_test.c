@@ -65,7 +65,7 @@ Test(round_trips, with_16_bit_links_converge_alike_on_any_number_of_threads)
 Test(round_trips, serve_shifts_that_each_meet_their_target)
 {
     enum { SHIFTS = 5 };
-    const double shifts[SHIFTS] = {40, 4, 16, 6, 100};
+    const double shifts[SHIFTS] = {10, 1, 4, 1.5, 25};
     const ql_residual targets[SHIFTS] = {{1e-8, 0}};
     fixture f = make_large_fixture((box){{12, 12, 12, 30}}, false);
     const number *b = on_parity(&f.naive, QL_ODD, random_numbers(f.length));
