@@ -25,6 +25,9 @@ typedef struct {
     /* The sign is (-1)^(sum of the coordinates whose bit is set). */
     unsigned sign_mask;
     ql_matrices products[3]; /* of two links in a row */
+    /* For the directions of sign_mask: 1 / their lexicographic strides, and the block's origin. */
+    double per_stride[4];
+    uint32_t origin_exponent;
 } covariant_arguments;
 
 #endif

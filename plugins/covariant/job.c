@@ -136,6 +136,11 @@ void covariant_sign_batch(const covariant_job *job, int parity, const covariant_
 {
     covariant_arguments arguments = arguments_for(job, parity, out, factor, in);
     arguments.sign_mask = mask;
+    double stride = 1;
+    for (int mu = 0; mu < 4; stride *= arguments.lattice.block_extents[mu++]) {
+        arguments.per_stride[mu] = (mask >> mu & 1) / stride;
+        arguments.origin_exponent += (mask >> mu & 1) * arguments.lattice.block_origin[mu];
+    }
     const ql_launch launch = launch_of(job, "covariant_sign", &arguments);
     ql_run(job->lattice, &launch);
 }

@@ -200,10 +200,11 @@ QL_INLINE void covariant_sign(const covariant_arguments *a, ql_work work, ql_sum
     (void)sums;
     ql_real factor = ql_splat(a->own_weight);
     for (int lane = 0; a->sign_mask && lane < QL_WIDTH; lane++) {
-        uint32_t x[4], exponent = 0;
-        ql_site_coordinates(&a->lattice, a->parity, work.site + lane, x);
+        /* Extents are even, so a quotient has the parity of its coordinate. */
+        const double index = a->lattice.lexicographic[a->parity][work.site + lane] + 0.5;
+        uint32_t exponent = a->origin_exponent;
         QL_UNROLLED (mu, 4)
-            exponent += x[mu] * (a->sign_mask >> mu & 1);
+            exponent += (uint32_t)(index * a->per_stride[mu]);
         QL_LANE(factor, lane) = a->own_weight * (1 - 2 * (int)(exponent % 2));
     }
     const vector_format format = format_of(a->precision, a->colours);

@@ -1,7 +1,7 @@
 /* Measurements for any number of colours. No matrix is held whole, so its size is an argument. */
 #include "plugins/gauge/arguments.h"
 
-#include <quarkline/kernel/links.h>
+#include <quarkline/kernel/matrices.h>
 
 typedef struct {
     char *data;
@@ -44,6 +44,19 @@ QL_INLINE ql_complex product_entry(two_links path, int i, int j)
     return sum;
 }
 
+/* Re tr of one plaquette, whose three colours allow unrolled products. */
+QL_INLINE ql_real small_plaquette(const gauge_arguments *a, ql_place n, int mu, int nu)
+{
+    ql_matrix halves[2];
+    QL_LOOPED (i, 2) {
+        const int first = i ? nu : mu, second = i ? mu : nu;
+        const ql_factor leading = ql_factor_at(&a->links[first], n, false);
+        ql_put_product(&halves[i], false, 1, &leading, 1, 1,
+                       ql_factor_at(&a->links[second], ql_step(&a->steps, n, first), false));
+    }
+    return ql_matrix_dot(&halves[0], &halves[1]);
+}
+
 /* Sums: Re tr of the spatial plaquettes, and of the temporal ones. */
 QL_INLINE void plaquette(const gauge_arguments *a, ql_work work, ql_sums *sums)
 {
@@ -51,6 +64,10 @@ QL_INLINE void plaquette(const gauge_arguments *a, ql_work work, ql_sums *sums)
     for (int mu = 1; mu < 4; mu++) {
         ql_real trace = ql_splat(0);
         for (int nu = 0; nu < mu; nu++) {
+            if (a->colours == QL_COLOURS) {
+                trace += small_plaquette(a, n, mu, nu);
+                continue;
+            }
             const two_links lower = two_links_from(a, n, mu, &a->links[nu]);
             const two_links upper = two_links_from(a, n, nu, &a->links[mu]);
             for (int i = 0; i < a->colours; i++)

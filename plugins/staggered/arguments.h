@@ -23,6 +23,7 @@ typedef struct {
 enum { PRODUCT_TERMS = 36 };
 typedef struct {
     ql_steps steps;
+    bool prefetches; /* the fields are too large to stay in cache */
     int count;
     product_term terms[PRODUCT_TERMS];
 } product_arguments;

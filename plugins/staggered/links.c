@@ -33,17 +33,20 @@ ql_status staggered_smear(const ql_links *links, ql_path_weights weights, ql_lin
     QL_REQUIRE_SU3("smearing", links, fat, long_links);
     QL_TRY(check_path_weights(weights));
     product_queue queue;
-    matrix_field thin[4], made[4];
+    matrix_field thin[4], made[4], lines[4];
     ql_matrices unused[4];
     queue_open(&queue, ql_links_lattice(links));
     queue_read_links(links, thin);
     queue_write_links(&queue, fat, made);
+    if (long_links) {
+        queue_write_links(&queue, long_links, lines);
+        queue_borrow(&queue, long_links);
+    }
     add_fat_links(&queue, made, thin, weights);
     queue_settle(&queue, 4, made, unused);
     if (long_links) {
-        queue_write_links(&queue, long_links, made);
-        add_long_links(&queue, made, thin, weights.naik);
-        queue_settle(&queue, 4, made, unused);
+        add_long_links(&queue, lines, thin, weights.naik);
+        queue_settle(&queue, 4, lines, unused);
     }
     return queue_close(&queue);
 }

@@ -4,21 +4,29 @@
 
 #include <quarkline/kernel/matrices.h>
 
-QL_INLINE ql_factor find_factor(const ql_steps *steps, const product_factor *factor, ql_place n)
+QL_INLINE ql_factor find_factor(const product_arguments *a, const product_factor *factor,
+                                ql_place n)
 {
     for (int i = 0; i < factor->steps; i++)
-        n = ql_step(steps, n, factor->legs[i]);
-    return ql_factor_at(&factor->field, n, factor->adjoint);
+        n = ql_step(&a->steps, n, factor->legs[i]);
+    const ql_factor found = ql_factor_at(&factor->field, n, factor->adjoint);
+    /* The next visit mostly needs the matrices that follow. */
+    const int bytes = QL_COLOURS * QL_COLOURS * sizeof(ql_number);
+    const ql_work first_lanes = {0};
+    if (a->prefetches)
+        ql_prefetch(first_lanes, found.data + QL_WIDTH * bytes, bytes);
+    return found;
 }
 
-QL_INLINE void add_term(ql_matrix *sum, const ql_steps *steps, const product_term *term, ql_place n)
+QL_INLINE void add_term(ql_matrix *sum, const product_arguments *a, const product_term *term,
+                        ql_place n)
 {
     const int count = term->count - 1;
-    const ql_factor last = find_factor(steps, &term->factors[count], n);
+    const ql_factor last = find_factor(a, &term->factors[count], n);
     ql_factor leading[2] = {last, last};
     QL_UNROLLED (k, 2)
         if (k < count)
-            leading[k] = find_factor(steps, &term->factors[k], n);
+            leading[k] = find_factor(a, &term->factors[k], n);
     ql_put_product(sum, true, term->weight, leading, count, 2, last);
 }
 
@@ -34,7 +42,7 @@ QL_INLINE void sum_products(const product_arguments *a, ql_work work, ql_sums *s
         if (term->clears)
             ql_matrix_set_diagonal(&sum, 0);
         if (term->count)
-            add_term(&sum, &a->steps, term, n);
+            add_term(&sum, a, term, n);
         if (term->stores)
             ql_store_matrix(&term->out, n, &sum);
     }

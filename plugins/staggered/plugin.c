@@ -63,16 +63,16 @@ static ql_status describe_given_links(const ql_setting *settings, ql_fermion *ou
     return long_links ? ql_links_share(long_links, &out->terms[LONG].links) : QL_OK;
 }
 
-/* Replaces *links by their fat links, and makes long links if there is a place for them. */
+/* Replaces *links by their fat links, and makes long links. Those are its work space first. */
 static ql_status fatten(ql_links **links, ql_path_weights weights, ql_links **long_links)
 {
     ql_lattice *lattice = ql_links_lattice(*links);
     ql_links *thin = *links;
     ql_status status = ql_links_allocate(lattice, ql_links_colours(thin), links);
-    if (status == QL_OK && long_links)
+    if (status == QL_OK && !*long_links)
         status = ql_links_allocate(lattice, ql_links_colours(thin), long_links);
     if (status == QL_OK)
-        status = staggered_smear(thin, weights, *links, long_links ? *long_links : NULL);
+        status = staggered_smear(thin, weights, *links, *long_links);
     ql_links_destroy(thin);
     return status;
 }
@@ -103,7 +103,7 @@ static ql_status describe_hisq(const ql_setting *settings, ql_fermion *out)
     *out = staggered_fermion(true);
     ql_links **fat = &out->terms[FAT].links;
     QL_TRY(phased_links(settings, fat));
-    QL_TRY(fatten(fat, first, NULL));
+    QL_TRY(fatten(fat, first, &out->terms[LONG].links));
     QL_TRY(staggered_project(*fat));
     return fatten(fat, second, &out->terms[LONG].links);
 }

@@ -4,6 +4,7 @@ void queue_open(product_queue *queue, ql_lattice *lattice)
 {
     *queue = (product_queue){
         .pool.lattice = lattice, .split = ql_split_directions(lattice), .launch = 1};
+    queue->arguments.prefetches = ql_parity_bytes(lattice, sizeof(ql_number[3][3])) > 2 << 20;
     queue->status = ql_lattice_steps(lattice, 1, &queue->arguments.steps);
 }
 
@@ -54,6 +55,13 @@ void queue_write_links(product_queue *queue, ql_links *links, matrix_field out[4
         queue->status = ql_links_write(links, along);
     for (int mu = 0; mu < 4; mu++)
         out[mu] = (matrix_field){.matrices = along[mu], .is_zero = true};
+}
+
+void queue_borrow(product_queue *queue, const ql_links *links)
+{
+    if (queue->status == QL_OK)
+        queue->status = ql_links_share(links, &queue->pool.links[0]);
+    ql_links_read(links, queue->pool.fields);
 }
 
 void queue_take(product_queue *queue, int count, matrix_field *out)

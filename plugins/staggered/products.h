@@ -41,6 +41,9 @@ ql_status queue_close(product_queue *queue);
 void queue_read_links(const ql_links *links, matrix_field out[4]);
 void queue_write_links(product_queue *queue, ql_links *links, matrix_field out[4]);
 
+/* Before any is taken: lets links that are written later serve as the first scratch fields. */
+void queue_borrow(product_queue *queue, const ql_links *links);
+
 /* Scratch fields start as zero. */
 void queue_take(product_queue *queue, int count, matrix_field *out);
 void queue_give_back(product_queue *queue, int count, matrix_field *fields);
