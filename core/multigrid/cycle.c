@@ -73,7 +73,7 @@ void ql_relax(const ql_smoother *smoother, unsigned members, const ql_batch *z, 
 /* (1 + H) x = b, roughly, by way of its even sites. Overwrites b. */
 static void solve_coarse(ql_cycle *cycle, unsigned members)
 {
-    const ql_schur schur = ql_schur_of(cycle->level->coarse, false, QL_EVEN, QL_SINGLE);
+    const ql_schur schur = ql_schur_of(cycle->level->coarse, false, QL_EVEN, QL_HALF);
     const ql_batch *r = &cycle->b.on[QL_EVEN], *x = &cycle->x.on[QL_EVEN];
     ql_gcr *gcr = &cycle->gcr;
     ql_member_sums start;

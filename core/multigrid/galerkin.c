@@ -19,7 +19,7 @@ static void apply_part(const ql_level *level, unsigned members, int which,
                                        .site = QL_TERM_ON_ADD});
 }
 
-static void restrict_columns(const ql_level *level, void *matrices, int first, unsigned members,
+static void restrict_columns(const ql_level *level, int first, unsigned members,
                              const ql_parity_pair *columns, const ql_parity_pair *products)
 {
     const int n = 2 * level->vectors;
@@ -30,7 +30,7 @@ static void restrict_columns(const ql_level *level, void *matrices, int first, u
     }
     ql_level_arguments basis = ql_level_view(level, members, QL_BOTH_PARITIES, products);
     QL_FOR_MEMBERS (m, members)
-        basis.grouped.of[m] = matrices;
+        basis.grouped.of[m] = level->projected;
     basis.grouped_numbers = (QL_COARSE_MATRICES + 1) * n * n;
     basis.step = n;
     for (int which = 0; which <= QL_COARSE_MATRICES; which++) {
@@ -43,11 +43,11 @@ static void restrict_columns(const ql_level *level, void *matrices, int first, u
     }
 }
 
-static void divide_and_pack(ql_level *level, void *matrices)
+static void divide_and_pack(ql_level *level)
 {
     const int n = 2 * level->vectors;
     const ql_aggregates *aggregates = &level->aggregates;
-    const ql_galerkin_arguments arguments = {matrices, n};
+    const ql_galerkin_arguments arguments = {level->projected, n};
     ql_member_sums largest;
     ql_run_on_groups(
         aggregates,
@@ -63,13 +63,13 @@ static void divide_and_pack(ql_level *level, void *matrices)
                                              .sums = &largest});
     const double *most = largest.of[0];
     level->usable = most[2] == 0 && most[0] > 0 && most[1] > 0;
-    ql_link_view *view = &level->coarse->links[0].copies[QL_SINGLE][QL_WHOLE_LINKS].view;
+    ql_link_view *view = &level->coarse->links[0].copies[QL_HALF][QL_WHOLE_LINKS].view;
     view->largest = most[0];
     level->own_unit = most[1] / QL_WORD_RANGE;
     for (int p = 0; p < 2 && level->usable; p++)
         ql_run_multigrid(
             aggregates->coarse, "regroup_matrices",
-            &(ql_regroup_arguments){{{{matrices}}},
+            &(ql_regroup_arguments){{{{level->projected}}},
                                     {{view->legs[0].on[p]}},
                                     aggregates->from_groups[p],
                                     n,
@@ -94,20 +94,19 @@ ql_status ql_level_project(ql_level *level)
 {
     ql_lattice *lattice = level->op->lattice;
     const int n = 2 * level->vectors;
-    void *matrices = NULL;
+    const size_t bytes = ql_grouped_bytes(&level->aggregates, (QL_COARSE_MATRICES + 1UL) * n * n);
     ql_parity_pair columns, products;
     level->usable = false;
-    ql_status status = ql_memory_allocate(
-        lattice, ql_grouped_bytes(&level->aggregates, (QL_COARSE_MATRICES + 1UL) * n * n),
-        &matrices);
+    ql_status status =
+        level->projected ? QL_OK : ql_memory_allocate(lattice, bytes, &level->projected);
     for (int p = 0; p < 2; p++) {
         columns.on[p] = ql_work_vector(level->op, ql_first_members(QL_MULTIGRID_BATCH), &status);
         products.on[p] = ql_work_vector(level->op, ql_first_members(QL_MULTIGRID_BATCH), &status);
     }
     for (int first = 0; first < n && status == QL_OK; first += QL_MULTIGRID_BATCH)
-        restrict_columns(level, matrices, first, ql_batch_from(first, n), &columns, &products);
+        restrict_columns(level, first, ql_batch_from(first, n), &columns, &products);
     if (status == QL_OK) {
-        divide_and_pack(level, matrices);
+        divide_and_pack(level);
         level->typical_diagonal =
             typical_diagonal(level, &columns.on[QL_EVEN], &products.on[QL_EVEN]);
     }
@@ -115,6 +114,11 @@ ql_status ql_level_project(ql_level *level)
         ql_batch_free(&columns.on[p]);
         ql_batch_free(&products.on[p]);
     }
-    ql_memory_free(lattice, matrices);
     return status == QL_OK ? ql_wait(lattice) : status;
+}
+
+void ql_level_end_projections(ql_level *level)
+{
+    ql_memory_free(level->op->lattice, level->projected);
+    level->projected = NULL;
 }

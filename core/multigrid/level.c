@@ -27,7 +27,7 @@ static ql_status create_coarse_operator(ql_level *level)
                                     .room_numbers = (int)n},
                         .colours = level->vectors,
                         .diagonal = 1};
-    ql_link_copy *matrices = &op->links[0].copies[QL_SINGLE][QL_WHOLE_LINKS];
+    ql_link_copy *matrices = &op->links[0].copies[QL_HALF][QL_WHOLE_LINKS];
     const size_t sites = lattice->geometry.first_ghost,
                  site_bytes = QL_COARSE_MATRICES * n * n * sizeof(uint32_t);
     matrices->bytes = ql_link_field_bytes(sites, 1, site_bytes);
@@ -76,6 +76,7 @@ void ql_level_destroy(ql_level *level)
         ql_memory_free(level->op->lattice, level->basis.on[parity]);
     for (int m = 0; m < QL_MULTIGRID_BATCH; m++)
         ql_memory_free(level->op->lattice, level->grouped.of[m]);
+    ql_level_end_projections(level);
     ql_aggregates_free(&level->aggregates);
     free(level);
 }
@@ -88,7 +89,7 @@ ql_batch ql_work_vector(const ql_operator *op, unsigned members, ql_status *stat
 
 ql_hopping ql_level_hopping(const ql_level *level)
 {
-    return (ql_hopping){level->op, level->dagger, QL_SINGLE};
+    return (ql_hopping){level->op, level->dagger, QL_HALF};
 }
 
 ql_level_arguments ql_level_view(const ql_level *level, unsigned members, unsigned parities,
@@ -146,8 +147,7 @@ void ql_restrict(const ql_level *level, unsigned members, const ql_parity_pair *
     const ql_level_arguments basis =
         ql_level_view(level, members, 1U << parity, &(ql_parity_pair){{*fine, *fine}});
     ql_restrict_to_groups(level, &basis);
-    const ql_matrices *matrices =
-        level->coarse->links[0].copies[QL_SINGLE][QL_WHOLE_LINKS].view.legs;
+    const ql_matrices *matrices = level->coarse->links[0].copies[QL_HALF][QL_WHOLE_LINKS].view.legs;
     const int n = 2 * level->vectors;
     for (int p = 0; p < 2; p++) {
         ql_run_multigrid(

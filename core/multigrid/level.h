@@ -26,6 +26,7 @@ struct ql_level {
     ql_matrices basis;
     ql_vectors grouped; /* a coarse vector on groups, for each member */
     ql_operator *coarse;
+    void *projected; /* room for its matrices in single precision, or NULL */
     double own_unit; /* of the coarse sites' own matrices */
     bool usable;     /* the coarse operator is finite */
     ql_level *next;  /* for the coarse operator, or NULL */
@@ -58,7 +59,9 @@ void ql_restrict(const ql_level *level, unsigned members, const ql_parity_pair *
 void ql_prolong(const ql_level *level, unsigned members, int parity, const ql_batch *fine,
                 double factor, const ql_parity_pair *coarse);
 
-/* Makes the coarse operator from the basis, and the operator as it is now. */
+/* Makes the coarse operator from the basis, and the operator as it is now. Its work space, which
+ * is large, is kept for the next projection until they are ended. */
 ql_status ql_level_project(ql_level *level);
+void ql_level_end_projections(ql_level *level);
 
 #endif

@@ -58,7 +58,7 @@ bool ql_multigrid_as_alternative(const ql_operator *op, ql_alternative *out)
     if (!op->fermion.hop_stages || !can_divide(op) ||
         (levels && levels->has_stalled && levels->diagonal == op->diagonal))
         return false;
-    *out = (ql_alternative){QL_METHOD_MULTIGRID, .set_up = levels && levels->top ? 85 : 650,
+    *out = (ql_alternative){QL_METHOD_MULTIGRID, .set_up = levels && levels->top ? 130 : 820,
                             .per_digit = 9};
     return ql_choose_blocking(op->lattice, QL_AGGREGATE_SIDE).smallest >= SMALLEST_AGGREGATE &&
            2.0 * BYTES_A_NUMBER * op->fermion.spins * op->colours < op->lattice->memory_per_site;
@@ -67,8 +67,8 @@ bool ql_multigrid_as_alternative(const ql_operator *op, ql_alternative *out)
 static ql_status bring_up_to_date(hierarchy *levels, ql_operator *op, bool dagger)
 {
     QL_PROFILE_AS(op->lattice, QL_PHASE_SETUP);
-    QL_TRY(ql_operator_prepare_inverse(op, QL_SINGLE));
-    QL_TRY(ql_operator_prepare_legs(op, QL_SINGLE));
+    QL_TRY(ql_operator_prepare_inverse(op, QL_HALF));
+    QL_TRY(ql_operator_prepare_legs(op, QL_HALF));
     QL_TRY(levels->top ? ql_multigrid_update(levels->top, dagger)
                        : ql_multigrid_set_up(op, dagger, levels->count, &levels->top));
     return ql_wait(op->lattice);

@@ -4,10 +4,10 @@
 
 #include <math.h>
 
-/* These give the least time for a dozen sources on light quarks; docs/multigrid.md has the figures.
+/* These give the least time for a dozen sources on light quarks; docs/performance.md has figures.
  */
-enum { MOST_VECTORS = 24, RELAXATION_STEPS = 14, IMPROVEMENTS = 2, IMPROVING_STEPS = 8 };
-enum { MOST_BATCHES = MOST_VECTORS / QL_MULTIGRID_BATCH };
+enum { RELAXATION_STEPS = 14, IMPROVEMENTS = 2, IMPROVING_STEPS = 8 };
+enum { MOST_BATCHES = QL_MOST_VECTORS / QL_MULTIGRID_BATCH };
 
 /* A coarse lattice of this many sites is worth a level of its own. */
 enum { THIRD_LEVEL_SITES = 4096 };
@@ -157,6 +157,7 @@ static ql_status find_basis(ql_level *level)
         status = improve(&state);
     for (int i = 0; i < MOST_BATCHES; i++)
         ql_batch_free(&state.tests[i]);
+    ql_level_end_projections(level);
     ql_batch_free(&state.result);
     ql_batch_free(&state.scratch);
     return status;
@@ -168,7 +169,7 @@ static ql_status add_level(ql_operator *op, bool dagger, int side, ql_level **ou
     const ql_blocking blocking = ql_choose_blocking(op->lattice, side);
     const int half = op->fermion.spins * op->colours / 2;
     const int pairs = blocking.smallest * half / 8;
-    const int vectors = (int)fmax(2, fmin(MOST_VECTORS, 2 * pairs));
+    const int vectors = (int)fmax(2, fmin(QL_MOST_VECTORS, 2 * pairs));
     QL_TRY(ql_level_create(op, blocking, vectors, out));
     (*out)->dagger = dagger;
     return find_basis(*out);
@@ -188,6 +189,9 @@ ql_status ql_multigrid_set_up(ql_operator *op, bool dagger, int levels, ql_level
 ql_status ql_multigrid_update(ql_level *level, bool dagger)
 {
     level->dagger = dagger;
-    QL_TRY(ql_level_project(level));
-    return level->next && level->usable ? ql_level_project(level->next) : QL_OK;
+    for (; level; level = level->usable ? level->next : NULL) {
+        QL_TRY(ql_level_project(level));
+        ql_level_end_projections(level);
+    }
+    return QL_OK;
 }

@@ -7,6 +7,8 @@
 
 #include <quarkline/kernel/arguments.h>
 
+enum { QL_MOST_VECTORS = 24 };
+
 /* A coarse site has a matrix for each leg, and then this one. */
 enum { QL_OWN_MATRIX = QL_LEGS, QL_COARSE_MATRICES };
 

@@ -56,28 +56,44 @@ typedef struct {
     ql_site site[TILE];
 } cell_tile;
 
-QL_INLINE void restrict_tile(const basis *a, ql_work work, const cell_tile *tile, int half,
-                             bool accumulates)
+QL_INLINE cell_tile next_tile(const basis *a, ql_work work, int *parity, uint32_t *index)
 {
-    const char *words[TILE] = {NULL}, *in[TILE][2] = {{NULL}};
+    cell_tile tile = {0, {0}, {0}};
     QL_UNROLLED (c, TILE)
-        if (c < tile->count)
-            words[c] = locate_basis(a, tile->parity[c], tile->site[c], half, a->first_used);
-    for (unsigned rest = a->members; rest;) {
-        const member_pair pair = take_pair(&rest);
+        if (next_cell(a, work.site / QL_LANES, parity, index)) {
+            tile.parity[c] = *parity;
+            tile.site[c] = member_site(a, work, *parity, (*index)++);
+            tile.count = c + 1;
+        }
+    return tile;
+}
+
+/* `after` has the half that comes next. */
+QL_INLINE void restrict_tile(const basis *a, ql_work work, const cell_tile *tile,
+                             const cell_tile *after, int half, bool accumulates)
+{
+    const char *words[TILE][2], *in[TILE][2], *soon[TILE][2];
+    QL_UNROLLED (c, TILE) {
+        words[c][0] = locate_basis(a, tile->parity[c], tile->site[c], half, a->first_used);
+        words[c][1] = locate_basis(a, after->parity[c], after->site[c], !half, a->first_used);
+    }
+    for (member_pair pair = before_pairs(a->members); take_pair(&pair);) {
         char *out[2] = {locate_grouped(a, pair.of[0], work.site, half),
                         locate_grouped(a, pair.of[1], work.site, half)};
-        QL_UNROLLED (k, 2 * TILE)
-            if (k / 2 < tile->count)
-                in[k / 2][k % 2] =
-                    locate_fine(a, pair.of[k % 2], tile->parity[k / 2], tile->site[k / 2], half);
+        QL_UNROLLED (c, TILE)
+            QL_UNROLLED (m, 2) {
+                in[c][m] = locate_fine(a, pair.of[m], tile->parity[c], tile->site[c], half);
+                soon[c][m] = locate_fine(a, pair.of[m], after->parity[c], after->site[c], !half);
+            }
         QL_FOR_PARTS (part, (a->used + 1) / 2, work) {
             row_sums sums = no_sums();
             QL_UNROLL_ON_GPU
             for (int c = 0; c < TILE; c++) {
-                const word_matrix adjoint = {words[c], a->half,    1, c < tile->count ? a->half : 0,
-                                             true,     ql_splat(1)};
-                add_rows(&sums, &adjoint, 2 * part, in[c], 0);
+                const word_matrix adjoint = {
+                    words[c][0], words[c][1], a->used, c < tile->count ? a->half : 0,
+                    a->half,     1,           true,    ql_splat(1)};
+                ql_prefetch_line(soon[c][part % 2] + (size_t)(part / 2 * QL_LINE_BYTES));
+                add_rows(&sums, &adjoint, 2 * part, &pair, in[c]);
             }
             store_rows(out, accumulates, 2 * part, ql_splat(1 / QL_WORD_RANGE), sums);
         }
@@ -88,20 +104,14 @@ QL_INLINE void restrict_tile(const basis *a, ql_work work, const cell_tile *tile
 QL_INLINE void multigrid_restrict(const basis *a, ql_work work, ql_sums *sums)
 {
     (void)sums;
-    const uint32_t group = work.site / QL_LANES;
     int parity = !(a->parities & 1);
-    uint32_t index = a->tables.starts[parity][group];
-    for (bool begun = false; parity < 2; begun = true) {
-        cell_tile tile = {0, {0}, {0}};
-        QL_UNROLLED (c, TILE)
-            if (next_cell(a, group, &parity, &index)) {
-                tile.parity[c] = parity;
-                tile.site[c] = member_site(a, work, parity, index++);
-                tile.count = c + 1;
-            }
+    uint32_t index = a->tables.starts[parity][work.site / QL_LANES];
+    cell_tile tile = next_tile(a, work, &parity, &index);
+    for (bool begun = false; tile.count || !begun; begun = true) {
+        const cell_tile following = next_tile(a, work, &parity, &index);
         QL_LOOPED (half, 2)
-            if (tile.count || !begun)
-                restrict_tile(a, work, &tile, half, begun);
+            restrict_tile(a, work, &tile, half ? &following : &tile, half, begun);
+        tile = following;
     }
 }
 QL_KERNEL(multigrid_restrict, basis, 0);
@@ -115,20 +125,18 @@ QL_INLINE void multigrid_prolong(const basis *a, ql_work work, ql_sums *sums)
     const ql_site group =
         a->tables.group_of[parity][work.site / QL_LANES] * QL_LANES + work.site % QL_LANES;
     QL_LOOPED (half, 2) {
-        const word_matrix matrix = {locate_basis(a, parity, work.site, half, a->first_used),
-                                    1,
-                                    a->half,
-                                    a->used,
-                                    false,
-                                    ql_splat(a->factor / QL_WORD_RANGE)};
-        for (unsigned rest = a->members; rest;) {
-            const member_pair pair = take_pair(&rest);
+        const char *words = locate_basis(a, parity, work.site, half, a->first_used);
+        const word_matrix matrix = {words,   ql_skip(QL_HALF, words, a->vectors * a->half),
+                                    a->half, a->used,
+                                    1,       a->half,
+                                    false,   ql_splat(a->factor / QL_WORD_RANGE)};
+        for (member_pair pair = before_pairs(a->members); take_pair(&pair);) {
             const char *in[2] = {locate_grouped(a, pair.of[0], group, half),
                                  locate_grouped(a, pair.of[1], group, half)};
             char *out[2] = {locate_fine(a, pair.of[0], parity, work.site, half),
                             locate_fine(a, pair.of[1], parity, work.site, half)};
             QL_FOR_PARTS (part, a->half / 2, work)
-                multiply_rows(out, a->accumulates, &matrix, 2 * part, in, 0);
+                multiply_rows(out, a->accumulates, &matrix, 2 * part, &pair, in);
             for (int m = 0; m < 2 && half == 0; m++)
                 clear_padding(out[m], 2 * a->half);
         }

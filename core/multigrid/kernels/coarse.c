@@ -6,14 +6,12 @@
 QL_INLINE word_matrix coarse_matrix(const void *matrices, int n, ql_site site, int which,
                                     double unit)
 {
+    const char *words = ql_skip(
+        QL_HALF, ql_locate(QL_HALF, matrices, QL_COARSE_MATRICES * n * n, site), which * n * n);
+    /* After the last leg, or a site's own matrix, comes the same on the next site. */
+    const int onward = which == QL_OWN_MATRIX ? QL_COARSE_MATRICES : which == QL_LEGS - 1 ? 2 : 1;
     const word_matrix matrix = {
-        ql_skip(QL_HALF, ql_locate(QL_HALF, matrices, QL_COARSE_MATRICES * n * n, site),
-                which * n * n),
-        n,
-        1,
-        n,
-        false,
-        ql_splat(unit)};
+        words, ql_skip(QL_HALF, words, onward * n * n), n, n, n, 1, false, ql_splat(unit)};
     return matrix;
 }
 
@@ -24,8 +22,7 @@ QL_INLINE void add_leg(const ql_hop_arguments *a, ql_work work, unsigned members
     const ql_place from = ql_step(&a->steps[0], ql_place_at(work.site, a->parity), leg);
     const word_matrix matrix = coarse_matrix(a->links[0].legs[0].on[a->parity], n, work.site, leg,
                                              a->links[0].largest / QL_WORD_RANGE);
-    while (members) {
-        const member_pair pair = take_pair(&members);
+    for (member_pair pair = before_pairs(members); take_pair(&pair);) {
         const char *in[2];
         char *out[2];
         QL_UNROLLED (m, 2) {
@@ -33,12 +30,19 @@ QL_INLINE void add_leg(const ql_hop_arguments *a, ql_work work, unsigned members
             in[m] = ql_locate_input(a, QL_TRIPLES(n), work, from.site);
             out[m] = locate_numbers(a->rooms.of[pair.of[m]], n, work.site, 0);
         }
-        if (from.mask)
-            QL_FOR_PARTS (part, n / 2, work)
-                multiply_rows(out, accumulates, &matrix, 2 * part, in, from.mask);
-        else
-            QL_FOR_PARTS (part, n / 2, work)
-                multiply_rows(out, accumulates, &matrix, 2 * part, in, 0);
+#if QL_WIDTH > 1
+        float permuted[2][2 * 2 * QL_MOST_VECTORS * QL_LANES]
+            __attribute__((aligned(QL_LINE_BYTES)));
+        for (int m = 0; m < 2 && from.mask; m++) {
+            for (int k = 0; k < n; k++)
+                ql_store_complex(
+                    QL_SINGLE, (char *)permuted[m], k,
+                    ql_permute_complex(ql_load_complex(QL_SINGLE, in[m], k), from.mask), false);
+            in[m] = (const char *)permuted[m];
+        }
+#endif
+        QL_FOR_PARTS (part, n / 2, work)
+            multiply_rows(out, accumulates, &matrix, 2 * part, &pair, in);
     }
 }
 
@@ -79,8 +83,7 @@ QL_INLINE void coarse_site_product(const ql_coarse_site_arguments *a, ql_work wo
 {
     (void)sums;
     const word_matrix matrix = coarse_matrix(a->matrices, a->n, work.site, QL_OWN_MATRIX, a->unit);
-    for (unsigned rest = a->members; rest;) {
-        const member_pair pair = take_pair(&rest);
+    for (member_pair pair = before_pairs(a->members); take_pair(&pair);) {
         const char *in[2];
         char *out[2];
         QL_UNROLLED (m, 2) {
@@ -90,7 +93,7 @@ QL_INLINE void coarse_site_product(const ql_coarse_site_arguments *a, ql_work wo
             clear_padding(out[m], a->n);
         }
         QL_FOR_PARTS (part, a->n / 2, work)
-            multiply_rows(out, false, &matrix, 2 * part, in, 0);
+            multiply_rows(out, false, &matrix, 2 * part, &pair, in);
     }
 }
 QL_KERNEL(coarse_site_product, ql_coarse_site_arguments, 0);

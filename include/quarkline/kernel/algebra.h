@@ -110,6 +110,16 @@ QL_INLINE ql_colour_vector ql_permute_vector(ql_colour_vector v, unsigned mask)
     return v;
 }
 
+/* Adds or subtracts x times the real or imaginary part of a number, or of its conjugate. */
+QL_INLINE void ql_add_part(ql_complex *acc, bool subtract, bool imaginary, ql_real part,
+                           bool conjugate, ql_complex x)
+{
+    acc->re = ql_multiply_add(acc->re, subtract != (imaginary && !conjugate), part,
+                              imaginary ? x.im : x.re);
+    acc->im = ql_multiply_add(acc->im, subtract != (imaginary && conjugate), part,
+                              imaginary ? x.re : x.im);
+}
+
 typedef enum { QL_STORE, QL_ADD, QL_SUBTRACT } ql_mode;
 
 /* One of the 2 QL_COLOURS steps that give a row of a matrix times a vector: acc += entry x, for the
@@ -124,10 +134,7 @@ QL_INLINE void ql_product_step(ql_complex *acc, ql_mode mode, int step, ql_compl
         *acc = ql_make(ql_pin(part * x.re), ql_pin(part * x.im));
         return;
     }
-    acc->re = ql_multiply_add(acc->re, subtract != (imaginary && !conjugate), part,
-                              imaginary ? x.im : x.re);
-    acc->im = ql_multiply_add(acc->im, subtract != (imaginary && conjugate), part,
-                              imaginary ? x.re : x.im);
+    ql_add_part(acc, subtract, imaginary, part, conjugate, x);
 }
 
 QL_INLINE void ql_matrix_set_diagonal(ql_matrix *a, double value)

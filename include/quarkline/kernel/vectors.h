@@ -23,6 +23,17 @@ QL_INLINE ql_complex ql_unpack(ql_word word)
     return ql_make(ql_from_word(word), ql_from_word(word << 16));
 }
 
+enum { QL_LINE_BYTES = 64 };
+
+/* A hint for a CPU, which may be given any address. */
+QL_INLINE void ql_prefetch_line(const char *at)
+{
+#if QL_WIDTH > 1
+    __builtin_prefetch(at);
+#endif
+    (void)at;
+}
+
 /* The data of `site`, in a field of `triples` a site. */
 QL_INLINE char *ql_locate_vector(ql_precision precision, const void *field, int triples,
                                  ql_site site)
