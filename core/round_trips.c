@@ -10,20 +10,24 @@ static uint32_t choose_run(const ql_lattice *lattice)
 {
     const long sharers = lattice->ranks ? lattice->ranks->channel.node_count : 1;
     const long processors = sysconf(_SC_NPROCESSORS_ONLN) / sharers;
-    const uint32_t runs = processors > 2 ? 2 * (uint32_t)processors : processors > 1 ? 2 : 1;
+    const uint32_t runs = processors < 2                       ? 1
+                          : processors == 2 && !lattice->ranks ? 2
+                                                               : 2 * (uint32_t)processors;
     return ((lattice->geometry.cells - 1) / (runs * QL_REGION_UNIT) + 1) * QL_REGION_UNIT;
 }
 
-/* A halo's groups of cells may be taken in any order, so a run ends with its group. */
+/* With several split directions a halo's groups of cells may be taken in any order, so a run ends
+ * with its group. */
 static void number_runs(const ql_operator *op, int parity, uint32_t *runs)
 {
     const ql_cell_groups whole = {.starts = {0, op->lattice->geometry.cells}};
     const ql_cell_groups *groups = op->halo ? &op->halo->plans[1 - parity].readers : &whole;
+    const bool any_order = __builtin_popcount(op->lattice->geometry.split) > 1;
     for (uint32_t group = 0; group < QL_GROUPS; group++)
         for (uint32_t entry = groups->starts[group]; entry < groups->starts[group + 1]; entry++) {
             const uint32_t cell = groups->cells ? groups->cells[entry] : entry;
             if (cell != QL_NO_CELL)
-                runs[cell] = entry / op->trips->run_cells * QL_GROUPS + group;
+                runs[cell] = entry / op->trips->run_cells * QL_GROUPS + (any_order ? group : 0);
         }
 }
 

@@ -20,20 +20,39 @@ typedef struct {
     bool outside;
 } destination;
 
-static destination displace(const ql_geometry *geometry, int parity, const ql_ghost *from,
-                            bool near_edge, const int offset[4])
+/* A cell's sites, counted from the block's origin. Lane 0 says which cell it is, and the others
+ * matter only near an edge. */
+typedef struct {
+    int parity, lanes;
+    int x[QL_LANES][4];
+} departure;
+
+static departure depart(const ql_geometry *geometry, int parity, const ql_ghost *from,
+                        bool near_edge)
 {
-    const ql_block *block = &geometry->block;
-    destination to = {.parity = (parity + offset[0] + offset[1] + offset[2] + offset[3]) & 1};
-    /* Lane 0 says which cell it is. The others matter only near an edge. */
-    for (int lane = 0; lane < (near_edge ? QL_LANES : 1); lane++) {
+    departure sites = {.parity = parity, .lanes = near_edge ? QL_LANES : 1};
+    for (int lane = 0; lane < sites.lanes; lane++) {
+        ql_ghost_site(geometry, parity, from, lane, sites.x[lane]);
+        for (int mu = 0; mu < 4; mu++)
+            sites.x[lane][mu] -= geometry->block.origin[mu];
+    }
+    return sites;
+}
+
+static destination displace(const ql_geometry *geometry, const departure *from, const int offset[4])
+{
+    const int *extents = geometry->block.extents;
+    destination to = {.parity = (from->parity + offset[0] + offset[1] + offset[2] + offset[3]) & 1};
+    for (int lane = 0; lane < from->lanes; lane++) {
         int x[4];
         int8_t periods[4];
-        ql_ghost_site(geometry, parity, from, lane, x);
         for (int mu = 0; mu < 4; mu++) {
-            const int extent = block->extents[mu], local = x[mu] + offset[mu] - block->origin[mu];
-            x[mu] = (local % extent + extent) % extent;
-            periods[mu] = (int8_t)(geometry->split >> mu & 1 ? (local - x[mu]) / extent : 0);
+            int turns = 0;
+            for (x[mu] = from->x[lane][mu] + offset[mu]; x[mu] < 0; x[mu] += extents[mu])
+                turns--;
+            for (; x[mu] >= extents[mu]; x[mu] -= extents[mu])
+                turns++;
+            periods[mu] = (int8_t)(geometry->split >> mu & 1 ? turns : 0);
             to.outside |= periods[mu] != 0;
         }
         if (lane == 0) {
@@ -80,7 +99,8 @@ static ql_status add_reached(const ql_geometry *geometry, ql_ghosts *ghosts, con
         for (ql_ghost cell = {0}; cell.cell < geometry->cells; cell.cell++) {
             if (!ghosts->near_edge[parity][cell.cell])
                 continue;
-            const destination to = displace(geometry, parity, &cell, true, offset);
+            const departure sites = depart(geometry, parity, &cell, true);
+            const destination to = displace(geometry, &sites, offset);
             if (to.outside && !look_up(ghosts, &to))
                 QL_TRY(add(ghosts, to, leg));
         }
@@ -169,10 +189,11 @@ void ql_ghosts_steps(const ql_geometry *geometry, const ql_ghosts *ghosts, int p
     for (size_t i = 0; i < cells + ghosts->count[parity]; i++) {
         const ql_ghost from = i < cells ? (ql_ghost){.cell = i} : ghosts->list[parity][i - cells];
         const bool near_edge = i >= cells || (geometry->split && ghosts->near_edge[parity][i]);
+        const departure sites = depart(geometry, parity, &from, near_edge);
         for (int leg = 0; leg < QL_LEGS; leg++) {
             int offset[4];
             offset_along(leg, distance, offset);
-            const destination to = displace(geometry, parity, &from, near_edge, offset);
+            const destination to = displace(geometry, &sites, offset);
             const uint32_t ghost = to.outside ? look_up(ghosts, &to) : 0;
             const size_t cell = !to.outside ? to.ghost.cell : ghost ? first_ghost + ghost - 1 : 0;
             steps[(i < cells ? i : first_ghost + i - cells) * QL_LEGS + leg] =
