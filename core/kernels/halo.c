@@ -12,10 +12,11 @@ QL_INLINE bool keep_their_lanes(const ql_halo_arguments *a, const uint32_t sites
     return !strays;
 }
 
-QL_INLINE void copy_sites(const ql_halo_arguments *a, char *to, const char *from)
+/* A message is streamed: its lines are still in the cache of the rank that read the last one. */
+QL_INLINE void copy_sites(const ql_halo_arguments *a, char *to, const char *from, bool stream)
 {
     for (int t = 0; t < a->triples; t++)
-        ql_store_triple(QL_STORED, to, t, ql_load_triple(QL_STORED, from, t), false);
+        ql_store_triple(QL_STORED, to, t, ql_load_triple(QL_STORED, from, t), stream);
 }
 
 QL_INLINE void pack_halo(const ql_halo_arguments *a, ql_work work, ql_sums *sums)
@@ -25,7 +26,7 @@ QL_INLINE void pack_halo(const ql_halo_arguments *a, ql_work work, ql_sums *sums
         copy_sites(
             a,
             ql_locate_vector(QL_STORED, a->packed, a->triples, ql_message_site(a, work, work.site)),
-            ql_locate_sent(a, work, a->sent_sites[work.site]));
+            ql_locate_sent(a, work, a->sent_sites[work.site]), true);
         return;
     }
     ql_gather gather;
@@ -49,7 +50,7 @@ QL_INLINE void unpack_halo(const ql_halo_arguments *a, ql_work work, ql_sums *su
     (void)sums;
     char *to = ql_locate_exchanged(a, a->ghosts.of[work.member], work.site);
     if (keep_their_lanes(a, &a->sources[work.site])) {
-        copy_sites(a, to, locate_received(a, work, a->sources[work.site]));
+        copy_sites(a, to, locate_received(a, work, a->sources[work.site]), false);
         return;
     }
     ql_gather gather;
