@@ -34,6 +34,18 @@ QL_INLINE void ql_prefetch_line(const char *at)
     (void)at;
 }
 
+/* Also takes the line from other cores, which read it in the last hop. A store would wait for that.
+ * CPUs with AVX2 but without this instruction ignore it. */
+QL_INLINE void ql_prefetch_line_to_write(const char *at)
+{
+#if QL_VECTOR_BITS > 128
+    __asm__ volatile("prefetchw %a0" : : "p"(at));
+#elif QL_WIDTH > 1
+    __builtin_prefetch(at, 1);
+#endif
+    (void)at;
+}
+
 /* The data of `site`, in a field of `triples` a site. */
 QL_INLINE char *ql_locate_vector(ql_precision precision, const void *field, int triples,
                                  ql_site site)
