@@ -5,7 +5,7 @@ project(Quarkline VERSION 0.3.0 LANGUAGES C
 set(QL_SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
 
 option(QUARKLINE_CUDA "Build the CUDA kernels, if the CUDA Toolkit is found" ON)
-set(QUARKLINE_CUDA_ARCHITECTURES 90 CACHE STRING "GPU architectures, such as 80;90")
+set(QUARKLINE_CUDA_ARCHITECTURES "80;90" CACHE STRING "GPU architectures")
 option(QUARKLINE_MPI "Run on many ranks, if MPI is found" ON)
 set(QUARKLINE_PLUGINS all CACHE STRING "The plugins to build: all, or a list such as staggered;gauge")
 option(QUARKLINE_TESTS "Build the tests (needs Criterion)" OFF)

@@ -5,6 +5,12 @@ set(QUARKLINE_REFERENCE_DATA ${default_data} CACHE PATH "Results of other progra
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 
+# The sanitizers watch the product. Watching the tests' own arithmetic too would only take time.
+if(QUARKLINE_SANITIZE)
+    add_compile_options(-fno-sanitize=all)
+    add_compile_definitions(SANITIZED)
+endif()
+
 # Slow twins of the library's arithmetic. They use neither the library nor Criterion.
 ql_sources(sources support/naive*.c)
 add_library(naive STATIC ${sources})

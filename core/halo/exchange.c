@@ -160,7 +160,9 @@ static void compute_interior(const exchange_run *run)
     enum { PARTS = 4, LEAST_CELLS = 16 * QL_REGION_UNIT };
     ql_region region = ql_groups_region(&run->plan->readers, 0, 1);
     const uint32_t end = region.end;
-    const uint32_t part = run->device->kind == QL_DEVICE_CPU
+    /* Each run of cells goes to one thread, so a part of them would leave threads idle. */
+    const bool few_runs = run->what->reader->run_cells && ql_device_threads(run->device) > 1;
+    const uint32_t part = run->device->kind == QL_DEVICE_CPU && !few_runs
                               ? end / PARTS / QL_REGION_UNIT * QL_REGION_UNIT + LEAST_CELLS
                               : end;
     for (; region.first < end; region.first = region.end) {

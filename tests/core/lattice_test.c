@@ -56,6 +56,9 @@ static bool create_solve_destroy(const int extents[4], const number *source)
 
 Test(lattice, gives_back_its_memory)
 {
+#ifdef SANITIZED
+    cr_skip_test("AddressSanitizer holds on to freed memory, and looks for leaks itself");
+#endif
     const int extents[2][4] = {{4, 2, 6, 4}, {6, 6, 8, 8}};
     const number *source = random_numbers(3UL * 6 * 6 * 8 * 8);
     bool solved_all = true;
