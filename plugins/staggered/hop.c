@@ -112,7 +112,7 @@ QL_INLINE axis first_axis(visit v, int term)
 
 QL_INLINE const char *link_of(visit v, const axis *along, int term, int mu, bool backward)
 {
-    return ql_has_own_legs(v.format)
+    return QL_WIDTH > 1 && ql_has_own_legs(v.format)
                ? along->links[backward]
                : ql_locate_link(v.a, term, v.format, v.work.site, mu, backward);
 }
