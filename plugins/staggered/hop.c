@@ -55,13 +55,13 @@ QL_INLINE int link_stride(ql_link_format format)
     return QL_LANES * ql_link_bytes(format) * (ql_has_own_legs(format) ? 4 : 1);
 }
 
-/* Going one way over large links, each member of a batch fetches two lines of the next cell's. A
- * lone member does best to leave them to the hardware. */
+/* Going one way over large links, each of three or more members fetches two lines of the next
+ * cell's. Fewer leave single-precision links to the hardware, and fetch double ones whole. */
 QL_INLINE int own_lines(const ql_hop_arguments *a, ql_work work, ql_link_format format)
 {
     const int shares = (QL_WIDTH * ql_link_bytes(format) + 2 * LINE - 1) / (2 * LINE);
-    return a->members & (a->members - 1) ? link_stride(format) + work.member % shares * 2 * LINE
-                                         : 0;
+    const unsigned others = a->members & (a->members - 1);
+    return others & (others - 1) ? link_stride(format) + work.member % shares * 2 * LINE : 0;
 }
 
 /* Outward a link comes in two halves, so that memory stays busy while the result is sent back. */
@@ -71,7 +71,8 @@ QL_INLINE void prefetch_link(visit v, const char *link, bool sending)
     const char *next = link + (v.trip == QL_HOMEWARD ? 4 : 1) * link_stride(v.format);
     if (v.trip == QL_OUTWARD)
         prefetch(next + sending * cut, sending ? bytes - cut : cut);
-    else if (v.trip == QL_HOMEWARD || v.format.precision == QL_HALF)
+    else if (v.trip == QL_HOMEWARD || v.format.precision == QL_HALF ||
+             (v.format.precision == QL_DOUBLE && !v.own_lines))
         prefetch(next, bytes);
     else
         prefetch(link + v.own_lines, 2 * LINE);
