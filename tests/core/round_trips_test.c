@@ -9,7 +9,7 @@ static fixture make_large_fixture(box shape, bool improved)
         cr_skip_test("only a CPU makes round trips");
     const size_t numbers = 36UL * volume_of(shape);
     fixture f = {.lattice = make_lattice(shape),
-                 .naive = {shape, 1, 4, (matrix *)random_numbers(numbers)},
+                 .naive = {shape, 1, 4, (matrix *)random_numbers(numbers), NULL},
                  .length = numbers / 12};
     if (improved)
         f.naive.long_links = (matrix *)sum_of(numbers, 0.1, random_numbers(numbers), 0,
