@@ -14,6 +14,10 @@ void prepare_for_mpirun(void)
                                  {"QUARKLINE_CACHE_DIR", "cache/inner"}};
     for (size_t i = 0; i < sizeof settings / sizeof settings[0]; i++)
         setenv(settings[i][0], settings[i][1], 1);
+#ifdef SANITIZED
+    /* MPI leaks, in modules that it unloads before they can be named in a suppression. */
+    setenv("LSAN_OPTIONS", "detect_leaks=0", 1);
+#endif
 }
 
 void run_check(const char *check, int ranks, const char *lattice_and_grid)

@@ -52,7 +52,7 @@ outcome shell(const char *format, ...)
     const int status = system(line);
     outcome run = {WEXITSTATUS(status), read_file(".output", NULL), read_file(".errors", NULL),
                    NULL};
-    run.json = *(json_t **)allocate(1, sizeof(json_t *)) = json_loads(run.output, 0, NULL);
+    run.json = json_loads(run.output, 0, NULL);
     return run;
 }
 
@@ -78,10 +78,8 @@ const char *text_at(const json_t *object, const char *key)
 {
     const json_t *value = json_object_get(object, key);
     cr_assert(value, "no '%s'", key);
-    if (json_is_string(value))
-        return json_string_value(value);
-    return *(char **)allocate(1, sizeof(char *)) =
-               json_dumps(value, JSON_COMPACT | JSON_ENCODE_ANY);
+    return json_is_string(value) ? json_string_value(value)
+                                 : json_dumps(value, JSON_COMPACT | JSON_ENCODE_ANY);
 }
 
 void save_raw_array(const char *path, const char *header, const void *bytes, size_t size)

@@ -7,6 +7,20 @@
 
 enum { SKIPPED = 77 };
 
+#ifdef SANITIZED
+/* Tests keep the JSON that they read until they end. The command is another program, and is
+ * checked. */
+const char *__lsan_default_suppressions(void)
+{
+    return "leak:libjansson";
+}
+
+const char *__lsan_default_options(void)
+{
+    return "print_suppressions=0";
+}
+#endif
+
 static bool has_device(void)
 {
     ql_lattice *lattice = NULL;
