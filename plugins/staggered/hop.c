@@ -40,8 +40,8 @@ QL_INLINE void store_room(char *room, ql_colour_vector v)
 
 QL_INLINE void prefetch(const char *at, int bytes)
 {
-    const ql_work first_lanes = {0};
-    ql_prefetch(first_lanes, at, bytes / QL_WIDTH);
+    QL_UNROLLED (line, (bytes + LINE - 1) / LINE)
+        ql_prefetch_line(at + line * LINE);
 }
 
 QL_INLINE void prefetch_vector(const char *at, int cells_ahead)
@@ -86,8 +86,10 @@ QL_INLINE void prefetch_own(visit v, int terms)
     QL_UNROLLED (term, terms)
         prefetch((const char *)&a->steps[term].from[a->parity][v.work.site + CELLS * QL_LEGS],
                  LINE);
-    if (!a->stream)
-        prefetch_vector(ending.out, CELLS);
+    const int bytes = QL_TRIPLE_BYTES(QL_STORED);
+    QL_UNROLLED (line, QL_WIDTH * bytes / LINE)
+        if (!a->stream)
+            ql_prefetch_line_to_write(ending.out + CELLS * QL_LANES * bytes + line * LINE);
     if (a->has_add)
         prefetch_vector(ending.add, CELLS);
     if (v.trip == QL_HOMEWARD)
