@@ -17,6 +17,7 @@ typedef struct {
     json_t *report;
     const char *group;
     bool has_heading; /* on this lattice */
+    bool is_brief;    /* this lattice gets fewer rows, to keep a default run short */
     int row_count;
     /* The current row's objects, released after it. */
     ql_field *fields[BENCH_FIELDS];

@@ -86,7 +86,7 @@ ql_status bench_read_choices(const cli_options *options, bench_choices *out)
                            .colours = 3,
                            .sweeps = 8,
                            .representation = representation ? representation : "fundamental",
-                           .seconds = 0.1,
+                           .seconds = 0.05,
                            .mass = 0.1,
                            .kappa = 0.13,
                            .csw = 1.769,

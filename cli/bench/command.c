@@ -22,7 +22,7 @@ static const struct argp_option bench_options[] = {
     {"csw", OPTION_CSW, "C", 0, "The clover coefficient (1.769)", 2},
     {"mass", OPTION_MASS, "M", 0, "For staggered actions (0.1)", 2},
     {"tol", OPTION_TOL, "T", 0, "The solvers' true residual (1e-10)", 2},
-    {"seconds", OPTION_SECONDS, "S", 0, "For how long to repeat each row (0.1)", 2},
+    {"seconds", OPTION_SECONDS, "S", 0, "For how long to repeat each row (0.05)", 2},
     {0}};
 
 static ql_status bench(cli_job *job)

@@ -37,7 +37,7 @@ static ql_status time_pair(bench_run *run, bench_row row)
     const bool has_term = row.action->clover || row.action->twisted_mass != 0;
     const bool by_default = !option_text(run->job->options, OPTION_BATCH);
     const bool extra = by_default && row.batch > 1;
-    if (extra && row.action->is_variant)
+    if ((extra || run->is_brief) && row.action->is_variant)
         return QL_OK;
     row.kernel = has_term ? "apply" : "hop";
     row.call = has_term ? apply : hop;

@@ -11,7 +11,7 @@ static ql_status (*const groups[])(bench_run *) = {
 /* A default run gives its largest lattice only these, which keeps it to about two minutes. */
 enum { QUICK_GROUPS = 3 };
 
-/* A lattice keeps the memory of its old fields, so each group starts on a new one. */
+/* A lattice keeps the memory of its old fields, so each group gets a new one. */
 static ql_status open_lattice(bench_run *run, const int extents[4])
 {
     cli_job *job = run->job;
@@ -27,10 +27,10 @@ static ql_status open_lattice(bench_run *run, const int extents[4])
     return QL_OK;
 }
 
-static ql_status run_lattice(bench_run *run, const int extents[4], bool quick)
+static ql_status run_lattice(bench_run *run, const int extents[4])
 {
     run->has_heading = false;
-    for (int i = 0; quick ? i < QUICK_GROUPS : group_names[i] != NULL; i++) {
+    for (int i = 0; run->is_brief ? i < QUICK_GROUPS : group_names[i] != NULL; i++) {
         if (!bench_is_chosen(&run->choices, OPTION_GROUP, group_names[i]))
             continue;
         run->group = group_names[i];
@@ -70,9 +70,10 @@ static ql_status run_lattices(bench_run *run, bool defaults)
         const bool largest = i == count - 1;
         if (defaults && !largest && open_lattice(run, choices->lattices[i]) == QL_ERROR_ARGUMENT)
             continue;
-        QL_TRY(run_lattice(run, choices->lattices[i],
-                           defaults && largest && !option_text(choices->options, OPTION_GROUP) &&
-                               !option_text(choices->options, OPTION_KERNEL)));
+        run->is_brief = defaults && largest && !option_text(choices->options, OPTION_GROUP) &&
+                        !option_text(choices->options, OPTION_KERNEL) &&
+                        !option_text(choices->options, OPTION_ACTION);
+        QL_TRY(run_lattice(run, choices->lattices[i]));
     }
     return QL_OK;
 }
