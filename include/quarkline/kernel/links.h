@@ -110,25 +110,6 @@ QL_INLINE ql_colour_vector ql_view_times(const char *view, bool adjoint, ql_colo
     return product;
 }
 
-/* Multiplies a product that starts at n by the `count` links along mu that lead up to n. */
-QL_INLINE void ql_extend_line(ql_matrix *product, const ql_steps *steps, const ql_matrices *links,
-                              ql_place n, int mu, int count)
-{
-    for (int step = 0; step < count; step++) {
-        ql_matrix_room room;
-        n = ql_step(steps, n, QL_BACKWARD + mu);
-        const char *link = ql_view_matrix(links, n, &room);
-        QL_UNROLLED (j, QL_COLOURS) {
-            ql_colour_vector column;
-            QL_UNROLLED (i, QL_COLOURS)
-                column.c[i] = product->e[i][j];
-            column = ql_view_times(link, false, column);
-            QL_UNROLLED (i, QL_COLOURS)
-                product->e[i][j] = column.c[i];
-        }
-    }
-}
-
 /* acc += factor (the path from n to n + mu that steps along nu, crosses by `middle` and steps
  * back). */
 QL_INLINE void ql_add_staple(ql_matrix *acc, double factor, const ql_steps *steps,
