@@ -25,7 +25,7 @@ void ql_geometry_free(ql_geometry *geometry);
 /* From coordinates within the block, which it overwrites. */
 ql_site ql_geometry_site(const ql_geometry *geometry, int x[4]);
 
-/* Fills one parity's table, as ql_link_view describes it. `extents` are the whole lattice's. */
+/* Fills one parity's table, as ql_hop_weights describes it. `extents` are the whole lattice's. */
 void ql_geometry_wraps(const ql_geometry *geometry, const int extents[4], int parity,
                        uint8_t *wraps);
 

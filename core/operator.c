@@ -40,7 +40,7 @@ ql_status ql_operator_reserve(ql_operator *op, int members)
     if (!op->lattice->ranks)
         return QL_OK;
     const ql_field_shape shape = ql_operator_field_shape(op);
-    const int triples = (shape.spins * shape.colours + 2) / 3;
+    const int triples = QL_TRIPLES(shape.spins * shape.colours);
     ql_halo_kind kind = {QL_REACH_1, triples,
                          op->fermion.pack_kernel ? op->fermion.sent_triples : triples};
     for (int term = 0; term < op->fermion.term_count; term++)
@@ -182,7 +182,7 @@ ql_status ql_operator_prepare_schur(ql_operator *op, ql_precision links)
 
 ql_status ql_operator_prepare_legs(ql_operator *op, ql_precision links)
 {
-    QL_REQUIRE(op->fermion.hop_stages, "only Wilson-type actions can hop along single legs");
+    QL_REQUIRE(op->fermion.hop_stages, "this action cannot hop along single legs");
     return ql_pack_links(&op->links[0], &op->fermion.terms[0], links, true);
 }
 

@@ -22,11 +22,12 @@ typedef struct {
 
 ql_system ql_system_of(ql_operator *op, bool dagger, ql_sites sites);
 
-/* out = A in */
+/* out = M in, or S in. */
 ql_status ql_system_apply(const ql_system *system, unsigned members, const ql_parity_pair *out,
                           const ql_parity_pair *in);
 
-/* Solves A step = r to the job's targets, and overwrites r. Fills in the job's system itself. */
+/* Solves for the step that r calls for, to the job's targets, and overwrites r. Fills in the job's
+ * system itself. */
 ql_status ql_system_correct(const ql_system *system, ql_method method, ql_krylov_job *job,
                             const ql_parity_pair *step, const ql_parity_pair *r);
 
