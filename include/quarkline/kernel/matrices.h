@@ -83,16 +83,18 @@ QL_INLINE ql_column ql_factor_column(ql_factor factor, int j)
     return column;
 }
 
-/* The column moves to the factor's lanes, which costs less than the other way round. */
+/* The column moves to the factor's lanes, which costs less than the other way round. The result is
+ * made afresh, or Clang would carry the structure's padding along, through memory. */
 QL_INLINE ql_column ql_factor_times(ql_factor factor, ql_column column)
 {
-    column.v = ql_permute_vector(column.v, column.mask ^ factor.mask);
+    const ql_colour_vector v = ql_permute_vector(column.v, column.mask ^ factor.mask);
+    ql_column product;
     if (factor.adjoint)
-        column.v = ql_view_times(factor.data, true, column.v);
+        product.v = ql_view_times(factor.data, true, v);
     else
-        column.v = ql_view_times(factor.data, false, column.v);
-    column.mask = factor.mask;
-    return column;
+        product.v = ql_view_times(factor.data, false, v);
+    product.mask = factor.mask;
+    return product;
 }
 
 /* out = weight leading[0] ... leading[count - 1] last, or out += that. `most` is a constant that
