@@ -51,6 +51,8 @@ void ql_batch_run(const ql_vector_operation *operation, unsigned members, ql_mem
         arguments.vector[i] = operation->vectors[i]->vectors;
         arguments.precision[i] = operation->vectors[i]->precision;
     }
+    for (int i = 0; i < 3 && first->lattice->device->running.loop; i++)
+        arguments.held[i] = ql_device_held(first->lattice->device, operation->factors[i]);
     QL_FOR_MEMBERS (m, members)
         for (int i = 0; i < 3; i++) {
             const double complex factor = operation->factors[i] ? operation->factors[i][m] : 1;

@@ -1,6 +1,7 @@
 #include "core/hop.h"
 
 #include "core/halo/halo.h"
+#include "core/hop_tuner.h"
 
 /* Above this, a hop's output has left the cache before anything reads it. */
 enum { STREAMING_BYTES = 12 << 20 };
@@ -35,11 +36,11 @@ static void set_factors(const ql_hopping *hopping, unsigned members, const ql_ho
     const double on_add = use == QL_TERM_ON_ADD      ? op->diagonal
                           : use == QL_INVERSE_ON_ADD ? 1 / op->diagonal
                                                      : 1;
+    arguments->held_step = ql_device_held(op->lattice->device, request->step);
     QL_FOR_MEMBERS (m, members) {
-        const double step = request->step ? request->step[m] : 1;
-        arguments->factor[m] = step * on_hop * request->factor;
-        arguments->add_factor[m] =
-            step * on_add * (request->add_factor ? request->add_factor[m] : 1);
+        arguments->factor[m] = on_hop * request->factor;
+        arguments->add_factor[m] = on_add * (request->add_factor ? request->add_factor[m] : 1);
+        arguments->step[m] = request->step ? request->step[m] : 1;
     }
 }
 
@@ -109,11 +110,9 @@ void ql_hop(const ql_hopping *hopping, unsigned members, const ql_hop_request *r
 {
     const ql_operator *op = hopping->op;
     const bool some_legs = request->legs || !request->in;
-    /* A batch shares the loading of a link, but not the work of making its third row. */
-    const bool all_rows = some_legs || (members & (members - 1) &&
-                                        op->links[0].copies[hopping->links][QL_WHOLE_LINKS].ready);
     const ql_hop_variant variant = {.dagger = hopping->dagger && !op->fermion.anti_hermitian,
-                                    .form = ql_packed_form(&op->links[0], hopping->links, all_rows),
+                                    .form =
+                                        ql_packed_form(&op->links[0], hopping->links, some_legs),
                                     .half_links = hopping->links != request->out->precision,
                                     .some_legs = some_legs,
                                     .on_gpu = op->lattice->device->kind != QL_DEVICE_CPU,
@@ -127,16 +126,17 @@ void ql_hop(const ql_hopping *hopping, unsigned members, const ql_hop_request *r
     arguments.trip =
         ql_round_trips_enter(op, request->trip, members, request->out->precision, hopping->links);
     for (int stage = 0; stage < count; stage++) {
-        const ql_launch launch = {.kernels = op->fermion.kernels,
-                                  .name = stages[stage].kernel,
-                                  .precision = request->out->precision,
-                                  .arguments = &arguments,
-                                  .members = members,
-                                  .share_links = true,
-                                  .sums = stage == count - 1 ? request->sums : NULL,
-                                  .parts = stages[stage].parts,
-                                  .run_cells =
-                                      arguments.trip == QL_OUTWARD ? op->trips->run_cells : 0};
+        ql_launch launch = {.kernels = op->fermion.kernels,
+                            .name = stages[stage].kernel,
+                            .precision = request->out->precision,
+                            .arguments = &arguments,
+                            .members = members,
+                            .share_links = !op->fermion.members_apart,
+                            .sums = stage == count - 1 ? request->sums : NULL,
+                            .parts = stages[stage].parts,
+                            .run_cells = arguments.trip == QL_OUTWARD ? op->trips->run_cells : 0};
+        if (count == 1)
+            launch.variant = ql_tuned_variant(op->lattice, &launch, ql_vector_bytes(request->out));
         if (op->halo && request->in && stage == 0)
             run_with_ghosts(op, request, variant, &launch);
         else

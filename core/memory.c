@@ -1,14 +1,6 @@
 /* Device memory for a lattice's fields. */
 #include "core/lattice.h"
 
-#include <stdlib.h>
-
-struct ql_spare {
-    void *memory;
-    size_t bytes;
-    ql_spare *next;
-};
-
 size_t ql_parity_bytes(const ql_lattice *lattice, size_t site_bytes)
 {
     return lattice->geometry.first_ghost * site_bytes;
@@ -21,42 +13,36 @@ size_t ql_extended_sites(const ql_lattice *lattice)
     return lattice->geometry.first_ghost + (sites + QL_WARP - 1) / QL_WARP * QL_WARP;
 }
 
-static void *take_spare(ql_spare **link)
+ql_memory_use ql_lattice_memory(const ql_lattice *lattice)
 {
-    ql_spare *spare = *link;
-    void *memory = spare->memory;
-    *link = spare->next;
-    free(spare);
-    return memory;
+    return ql_pool_use(lattice->device);
 }
 
 ql_status ql_memory_allocate(ql_lattice *lattice, size_t bytes, void **out)
 {
     QL_TRY(ql_ranks_doubt(lattice->ranks));
-    for (ql_spare **link = &lattice->spares; *link; link = &(*link)->next)
-        if ((*link)->bytes == bytes) {
-            *out = take_spare(link);
-            return QL_OK;
-        }
-    ql_device *device = lattice->device;
-    *out = device->operations->allocate(device, bytes);
-    if (!*out && lattice->spares) {
-        ql_memory_free_spares(lattice);
-        *out = device->operations->allocate(device, bytes);
-    }
+    *out = ql_pool_take(lattice->device, bytes);
     if (*out)
         return QL_OK;
-    QL_TRY(ql_device_wait(device));
-    return QL_FAIL(QL_ERROR_MEMORY,
-                   "out of %s memory: cannot allocate %.1f MB more (%.0f MB in all)",
-                   device->kind == QL_DEVICE_CPU ? "host" : "GPU", (double)bytes / 1e6,
-                   (double)device->memory_bytes / 1e6);
+    QL_TRY(ql_device_wait(lattice->device));
+    return ql_pool_fail(lattice->device, bytes);
 }
 
+/* Giving memory back to a GPU means a wait, so it keeps spares up to a share of the card. */
 void ql_memory_free(ql_lattice *lattice, void *memory)
 {
-    if (memory)
-        lattice->device->operations->release(lattice->device, memory);
+    enum { SHARE = 8 };
+    if (!memory)
+        return;
+    ql_device *device = lattice->device;
+    if (!device->gpu) {
+        ql_pool_release(device, memory);
+        return;
+    }
+    const size_t before = device->pool.spare_bytes, share = device->memory_bytes / SHARE;
+    ql_pool_keep(device, memory);
+    if (device->pool.spare_bytes > before && device->pool.spare_bytes > share)
+        ql_pool_trim(device, 1 + (before > share ? before : share));
 }
 
 ql_status ql_memory_upload(ql_lattice *lattice, const void *host, size_t bytes, void **out)
@@ -68,21 +54,14 @@ ql_status ql_memory_upload(ql_lattice *lattice, const void *host, size_t bytes, 
 
 void ql_memory_recycle(ql_lattice *lattice, void *memory, size_t bytes)
 {
-    ql_spare *spare = memory ? malloc(sizeof *spare) : NULL;
-    if (!spare) {
-        ql_memory_free(lattice, memory);
-        return;
-    }
-    *spare = (ql_spare){memory, bytes, lattice->spares};
-    lattice->spares = spare;
+    (void)bytes;
+    if (memory)
+        ql_pool_keep(lattice->device, memory);
 }
 
 void ql_memory_recycle_modestly(ql_lattice *lattice, void *memory, size_t bytes)
 {
-    size_t kept = bytes;
-    for (const ql_spare *spare = lattice->spares; spare; spare = spare->next)
-        kept += spare->bytes == bytes ? bytes : 0;
-    if (kept <= 64 << 20)
+    if (memory && (ql_pool_spares_of_size(&lattice->device->pool, bytes) + 1) * bytes <= 64 << 20)
         ql_memory_recycle(lattice, memory, bytes);
     else
         ql_memory_free(lattice, memory);
@@ -90,6 +69,12 @@ void ql_memory_recycle_modestly(ql_lattice *lattice, void *memory, size_t bytes)
 
 void ql_memory_free_spares(ql_lattice *lattice)
 {
-    while (lattice->spares)
-        ql_memory_free(lattice, take_spare(&lattice->spares));
+    ql_pool_trim(lattice->device, 0);
+}
+
+ql_status ql_lattice_release_memory(ql_lattice *lattice)
+{
+    QL_REQUIRE(lattice, "ql_lattice_release_memory was given NULL");
+    ql_memory_free_spares(lattice);
+    return ql_device_wait(lattice->device);
 }

@@ -89,12 +89,43 @@ void ql_device_launch(ql_device *device, const ql_launch *launch, ql_region regi
 
 void ql_device_collect(ql_device *device, const ql_launch *launch, ql_region region)
 {
+    if (device->running.loop)
+        return;
     if (!device->failure[0])
         device->operations->collect(device, launch, region.count);
     if (device->failure[0])
         for (int member = 0; member < QL_MAX_BATCH; member++)
             for (int i = 0; i < QL_MAX_SUMS; i++)
                 launch->sums->of[member][i] = NAN;
+}
+
+void *ql_device_held(const ql_device *device, const void *host)
+{
+    const ql_iteration_loop *loop = device->running.loop;
+    const size_t offset = loop ? (uintptr_t)host - (uintptr_t)loop->scalars : 0;
+    return loop && offset < loop->bytes ? device->running.scalars + offset : NULL;
+}
+
+int ql_variant_named(const ql_device *device, const char *name)
+{
+    for (int variant = 0; variant < QL_VARIANT_BUILDS * QL_VARIANT_BLOCKS; variant++) {
+        char text[QL_VARIANT_TEXT];
+        device->gpu->name_variant(variant, text);
+        if (!strcmp(text, name))
+            return variant;
+    }
+    return -1;
+}
+
+bool ql_device_has_variant(ql_device *device, const ql_launch *launch)
+{
+    const void *kernel = find_kernel(device, launch);
+    return !device->failure[0] && device->gpu->has_variant(device, kernel, launch);
+}
+
+bool ql_device_is_idle(ql_device *device)
+{
+    return !device->gpu || device->gpu->is_idle(device);
 }
 
 ql_status ql_device_wait(ql_device *device)

@@ -60,7 +60,7 @@ static void read_entries(int directory, void (*visit)(void *, uint64_t, const ch
         const uint64_t key = strtoull(line, &choice, 16);
         if (choice != line + KEY_DIGITS || *choice++ != ' ')
             continue;
-        char *end = choice + strspn(choice, "abcdefghijklmnopqrstuvwxyz,-");
+        char *end = choice + strspn(choice, "abcdefghijklmnopqrstuvwxyz0123456789,-");
         if (*end != '\n')
             continue;
         *end = '\0';

@@ -10,6 +10,7 @@ typedef struct {
     ql_vectors vector[QL_BLAS_OPERANDS];
     ql_precision precision[QL_BLAS_OPERANDS];
     ql_number factor[3][QL_MAX_BATCH];
+    const ql_number *held[3]; /* if not NULL, in place of that factor: a GPU has worked it out */
     int operands, triples;
 } ql_blas_arguments;
 
@@ -60,12 +61,8 @@ typedef struct {
     ql_basis_entry entries[3 * QL_MAX_COLOURS];
 } ql_represent_arguments;
 
-/* Site s takes a member's partial sums s, s + stride, ... up to `count`. */
-enum { QL_FOLD_TERMS = 32 };
-typedef struct {
-    const double *partials;
-    uint32_t count, stride;
-} ql_fold_arguments;
+/* The iterations that a GPU runs between two looks by the host. */
+enum { QL_LOOP_RUN = 8 };
 
 enum { QL_SWEEP_STREAMS = 4, QL_SWEEP_NUMBERS = 4 };
 typedef struct {

@@ -3,11 +3,35 @@
 
 #include <quarkline/kernel/vectors.h>
 
-typedef ql_blas_arguments blas;
+typedef struct {
+    const ql_blas_arguments *given;
+    int triples;
+} blas;
+
+/* A GPU loads whole packets only where it knows the site's size. */
+#if defined(__CUDACC__) && QL_STORAGE_BITS < 64
+#define KNOWS_SIZES true
+#else
+#define KNOWS_SIZES false
+#endif
+
+#define BLAS_KERNEL(kind, name, count)                                                             \
+    QL_INLINE void name(const ql_blas_arguments *given, ql_work work, ql_sums *sums)               \
+    {                                                                                              \
+        const blas staggered = {given, 1}, wilson = {given, 4}, any = {given, given->triples};     \
+        if (KNOWS_SIZES && any.triples == 1)                                                       \
+            name##_of(&staggered, work, sums);                                                     \
+        else if (KNOWS_SIZES && any.triples == 4)                                                  \
+            name##_of(&wilson, work, sums);                                                        \
+        else                                                                                       \
+            name##_of(&any, work, sums);                                                           \
+    }                                                                                              \
+    kind(name, ql_blas_arguments, count)
 
 QL_INLINE char *locate(const blas *a, ql_precision precision, int operand, ql_work work)
 {
-    return ql_locate_vector(precision, a->vector[operand].of[work.member], a->triples, work.site);
+    return ql_locate_vector(precision, a->given->vector[operand].of[work.member], a->triples,
+                            work.site);
 }
 
 QL_INLINE ql_triple load(const blas *a, ql_precision precision, int operand, ql_work work, int t)
@@ -23,7 +47,8 @@ QL_INLINE void store(const blas *a, ql_precision precision, int operand, ql_work
 
 QL_INLINE ql_complex factor(const blas *a, int index, ql_work work)
 {
-    return ql_constant(a->factor[index][work.member]);
+    const ql_number *held = QL_WIDTH == 1 ? a->given->held[index] : NULL;
+    return ql_constant(held ? held[work.member] : a->given->factor[index][work.member]);
 }
 
 /* v0 = Re(f0) v1 + f1 v2, with v2 optional. Sum: |v0|^2. */
@@ -33,21 +58,21 @@ QL_INLINE void combine_as(const blas *a, ql_work work, ql_sums *sums, ql_precisi
     const ql_complex f0 = factor(a, 0, work), f1 = factor(a, 1, work);
     for (int t = 0; t < a->triples; t++) {
         ql_triple v = ql_triple_scale(f0.re, load(a, first, 1, work, t));
-        if (a->operands > 2)
+        if (a->given->operands > 2)
             v = ql_triple_add_mul(v, f1, load(a, second, 2, work, t));
         sums->value[0] += ql_triple_norm2(v);
         store(a, out, 0, work, t, v);
     }
 }
 
-QL_INLINE void combine(const blas *a, ql_work work, ql_sums *sums)
+QL_INLINE void combine_of(const blas *a, ql_work work, ql_sums *sums)
 {
     combine_as(a, work, sums, QL_STORED, QL_STORED, QL_STORED);
 }
-QL_KERNEL(combine, blas, 1);
+BLAS_KERNEL(QL_KERNEL, combine, 1);
 
 /* Sums: |v0|^2 and <v0, v1>. */
-QL_INLINE void dot(const blas *a, ql_work work, ql_sums *sums)
+QL_INLINE void dot_of(const blas *a, ql_work work, ql_sums *sums)
 {
     for (int t = 0; t < a->triples; t++) {
         const ql_triple v = load(a, QL_STORED, 0, work, t);
@@ -55,10 +80,10 @@ QL_INLINE void dot(const blas *a, ql_work work, ql_sums *sums)
         ql_sum_dot(sums, v, load(a, QL_STORED, 1, work, t));
     }
 }
-QL_KERNEL(dot, blas, 3);
+BLAS_KERNEL(QL_KERNEL, dot, 3);
 
 /* With vectors x, p, r and real factors: x += f0 p; p = f1 p + f2 r. */
-QL_INLINE void cg_update(const blas *a, ql_work work, ql_sums *sums)
+QL_INLINE void cg_update_of(const blas *a, ql_work work, ql_sums *sums)
 {
     (void)sums;
     const ql_real f0 = factor(a, 0, work).re, f1 = factor(a, 1, work).re,
@@ -70,10 +95,10 @@ QL_INLINE void cg_update(const blas *a, ql_work work, ql_sums *sums)
         store(a, QL_STORED, 1, work, t, ql_triple_add_scaled(ql_triple_scale(f1, p), f2, r));
     }
 }
-QL_KERNEL(cg_update, blas, 0);
+BLAS_KERNEL(QL_KERNEL, cg_update, 0);
 
 /* With vectors x, r, p, t, shadow: x += f0 p + f1 r; r -= f1 t. Sums: |r|^2 and <shadow, r>. */
-QL_INLINE void bicgstab_update(const blas *a, ql_work work, ql_sums *sums)
+QL_INLINE void bicgstab_update_of(const blas *a, ql_work work, ql_sums *sums)
 {
     const ql_complex f0 = factor(a, 0, work), f1 = factor(a, 1, work);
     for (int t = 0; t < a->triples; t++) {
@@ -86,10 +111,10 @@ QL_INLINE void bicgstab_update(const blas *a, ql_work work, ql_sums *sums)
         store(a, QL_STORED, 1, work, t, r);
     }
 }
-QL_KERNEL(bicgstab_update, blas, 3);
+BLAS_KERNEL(QL_KERNEL, bicgstab_update, 3);
 
 /* With vectors v, q, next: v += f0 q. Sums: |v|^2 and <next, v>. */
-QL_INLINE void orthogonalise(const blas *a, ql_work work, ql_sums *sums)
+QL_INLINE void orthogonalise_of(const blas *a, ql_work work, ql_sums *sums)
 {
     const ql_complex f0 = factor(a, 0, work);
     for (int t = 0; t < a->triples; t++) {
@@ -100,10 +125,10 @@ QL_INLINE void orthogonalise(const blas *a, ql_work work, ql_sums *sums)
         store(a, QL_STORED, 0, work, t, v);
     }
 }
-QL_KERNEL(orthogonalise, blas, 3);
+BLAS_KERNEL(QL_KERNEL, orthogonalise, 3);
 
 /* With vectors p, r, v: p = r + f0 p + f1 v. */
-QL_INLINE void bicgstab_direction(const blas *a, ql_work work, ql_sums *sums)
+QL_INLINE void bicgstab_direction_of(const blas *a, ql_work work, ql_sums *sums)
 {
     (void)sums;
     const ql_complex f0 = factor(a, 0, work), f1 = factor(a, 1, work);
@@ -113,23 +138,24 @@ QL_INLINE void bicgstab_direction(const blas *a, ql_work work, ql_sums *sums)
         store(a, QL_STORED, 0, work, t, ql_triple_add_mul(p, f1, load(a, QL_STORED, 2, work, t)));
     }
 }
-QL_KERNEL(bicgstab_direction, blas, 0);
+BLAS_KERNEL(QL_KERNEL, bicgstab_direction, 0);
 
 #if QL_STORAGE_BITS == 64
 
-QL_INLINE void combine_precisions(const blas *a, ql_work work, ql_sums *sums)
+QL_INLINE void combine_precisions_of(const blas *a, ql_work work, ql_sums *sums)
 {
-    combine_as(a, work, sums, a->precision[0], a->precision[1], a->precision[2]);
+    combine_as(a, work, sums, a->given->precision[0], a->given->precision[1],
+               a->given->precision[2]);
 }
-QL_KERNEL(combine_precisions, blas, 1);
+BLAS_KERNEL(QL_KERNEL, combine_precisions, 1);
 
 /* The largest real or imaginary part in v0. */
-QL_INLINE void largest(const blas *a, ql_work work, ql_sums *sums)
+QL_INLINE void largest_of(const blas *a, ql_work work, ql_sums *sums)
 {
     for (int t = 0; t < a->triples; t++)
         sums->value[0] = ql_triple_max(sums->value[0], load(a, QL_DOUBLE, 0, work, t));
 }
-QL_MAX_KERNEL(largest, blas, 1);
+BLAS_KERNEL(QL_MAX_KERNEL, largest, 1);
 
 QL_INLINE ql_real site_norm2(const blas *a, int operand, ql_work work)
 {
@@ -140,17 +166,17 @@ QL_INLINE ql_real site_norm2(const blas *a, int operand, ql_work work)
 }
 
 /* With vectors r, x. Sums: |r|^2, and |r(n)|^2 / |x(n)|^2 or 1 where x(n) is zero. */
-QL_INLINE void residual_norms(const blas *a, ql_work work, ql_sums *sums)
+QL_INLINE void residual_norms_of(const blas *a, ql_work work, ql_sums *sums)
 {
     const ql_real r = site_norm2(a, 0, work), x = site_norm2(a, 1, work), one = ql_splat(1);
     const ql_condition vanishes = x == ql_splat(0);
     sums->value[0] = r;
     sums->value[1] = ql_select(vanishes, one, r / ql_select(vanishes, one, x));
 }
-QL_KERNEL(residual_norms, blas, 2);
+BLAS_KERNEL(QL_KERNEL, residual_norms, 2);
 
 /* With vectors r, x: zeroes r(n) where |r(n)| < f0 |x(n)|. Sum: |r|^2 of what is left. */
-QL_INLINE void drop_settled_sites(const blas *a, ql_work work, ql_sums *sums)
+QL_INLINE void drop_settled_sites_of(const blas *a, ql_work work, ql_sums *sums)
 {
     const ql_real r = site_norm2(a, 0, work), f0 = factor(a, 0, work).re;
     const ql_real keep = ql_select(r < f0 * f0 * site_norm2(a, 1, work), ql_splat(0), ql_splat(1));
@@ -158,6 +184,6 @@ QL_INLINE void drop_settled_sites(const blas *a, ql_work work, ql_sums *sums)
         store(a, QL_DOUBLE, 0, work, t, ql_triple_scale(keep, load(a, QL_DOUBLE, 0, work, t)));
     sums->value[0] = keep * r;
 }
-QL_KERNEL(drop_settled_sites, blas, 1);
+BLAS_KERNEL(QL_KERNEL, drop_settled_sites, 1);
 
 #endif

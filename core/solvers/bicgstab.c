@@ -2,129 +2,131 @@
 
 #include <math.h>
 
-/* Iterations without halving the best residual, after which the method has had its chance. Slow
- * solves get as many again as they have already taken. */
-enum { PATIENCE = 150 };
+/* The alternative is weighed once in so many iterations. */
+enum { EARLY = 16 };
 
 typedef struct {
+    ql_krylov *krylov;
     ql_batch p, v, t, shadow;
-    double complex rho[QL_MAX_BATCH], alpha[QL_MAX_BATCH], omega[QL_MAX_BATCH];
-    double best2[QL_MAX_BATCH];
-    int iteration, best_iteration[QL_MAX_BATCH];
     ql_alternative *alternative;
-    double start2, early2, least2; /* of the first member */
+    double start2, early2; /* of the first member */
 } bicgstab_state;
 
-static bool is_finite(double complex value)
+static const double complex *factors(const ql_krylov *krylov, int which)
 {
-    return isfinite(creal(value)) && isfinite(cimag(value));
+    return ql_as_factors(krylov->scalars.factor[which]);
 }
 
 /* r -= alpha A p */
-static void biconjugate_step(ql_krylov *krylov, bicgstab_state *state)
+static void biconjugate_step(ql_krylov *krylov, const bicgstab_state *state)
 {
-    ql_member_sums sums;
-    double complex minus_alpha[QL_MAX_BATCH];
-    ql_schur_apply(
-        &krylov->schur, krylov->active, &krylov->hop,
-        (ql_hop_request){.out = &state->v, .add = &state->p, .dot = &state->shadow, .sums = &sums});
-    QL_FOR_MEMBERS (m, krylov->active) {
-        state->alpha[m] = state->rho[m] / ql_sum_product(&sums, m);
-        minus_alpha[m] = -state->alpha[m];
-        if (!is_finite(state->alpha[m]) || state->alpha[m] == 0)
-            ql_krylov_stall(krylov, m);
-    }
-    ql_batch_combine(&krylov->r, krylov->active, NULL, &krylov->r, minus_alpha, &state->v, NULL);
+    ql_schur_apply(&krylov->schur, krylov->active, &krylov->hop,
+                   (ql_hop_request){.out = &state->v,
+                                    .add = &state->p,
+                                    .dot = &state->shadow,
+                                    .sums = &krylov->scalars.sums});
+    ql_krylov_step(krylov, QL_BICGSTAB_ALPHA);
+    ql_batch_combine(&krylov->r, krylov->active, NULL, &krylov->r, factors(krylov, QL_ALONG_V),
+                     &state->v, NULL);
 }
 
-/* x += alpha p + omega r; r -= omega A r. Leaves <shadow, r> in the sums. */
-static void minimal_residual_step(ql_krylov *krylov, bicgstab_state *state, ql_member_sums *sums)
+/* x += alpha p + omega r; r -= omega A r. Leaves |r|^2 and <shadow, r> in the sums. */
+static void minimal_residual_step(ql_krylov *krylov, const bicgstab_state *state)
 {
+    ql_member_sums *sums = &krylov->scalars.sums;
     ql_schur_apply(
         &krylov->schur, krylov->active, &krylov->hop,
         (ql_hop_request){.out = &state->t, .add = &krylov->r, .dot = &krylov->r, .sums = sums});
-    QL_FOR_MEMBERS (m, krylov->active) {
-        const double norm2 = ql_sum_norm2(sums, m);
-        state->omega[m] = norm2 > 0 ? conj(ql_sum_product(sums, m)) / norm2 : 0;
-    }
-    ql_batch_run(&(ql_vector_operation){.kernel = "bicgstab_update",
-                                        .precision = krylov->r.precision,
-                                        .vectors = {&krylov->x, &krylov->r, &state->p, &state->t,
-                                                    &state->shadow},
-                                        .factors = {state->alpha, state->omega}},
-                 krylov->active, sums);
-    QL_FOR_MEMBERS (m, krylov->active)
-        krylov->norm2[m] = ql_sum_norm2(sums, m);
+    ql_krylov_step(krylov, QL_BICGSTAB_OMEGA);
+    ql_batch_run(
+        &(ql_vector_operation){
+            .kernel = "bicgstab_update",
+            .precision = krylov->r.precision,
+            .vectors = {&krylov->x, &krylov->r, &state->p, &state->t, &state->shadow},
+            .factors = {factors(krylov, QL_ALPHA), factors(krylov, QL_OMEGA)}},
+        krylov->active, sums);
 }
 
-static void next_direction(ql_krylov *krylov, bicgstab_state *state, const ql_member_sums *sums)
+/* p = r + beta (p - omega v) */
+static void update_direction(const ql_krylov *krylov, const bicgstab_state *state)
 {
-    double complex beta[QL_MAX_BATCH], along_v[QL_MAX_BATCH];
-    state->iteration++;
-    QL_FOR_MEMBERS (m, krylov->active) {
-        const double complex rho = ql_sum_product(sums, m);
-        beta[m] = rho / state->rho[m] * (state->alpha[m] / state->omega[m]);
-        along_v[m] = -beta[m] * state->omega[m];
-        state->rho[m] = rho;
-        if (krylov->norm2[m] < state->best2[m] / 4) {
-            state->best2[m] = krylov->norm2[m];
-            state->best_iteration[m] = state->iteration;
-        }
-        if (!is_finite(beta[m]) || state->iteration > 2 * state->best_iteration[m] + PATIENCE)
-            ql_krylov_stall(krylov, m);
+    ql_batch_run(
+        &(ql_vector_operation){.kernel = "bicgstab_direction",
+                               .precision = krylov->r.precision,
+                               .vectors = {&state->p, &krylov->r, &state->v},
+                               .factors = {factors(krylov, QL_BETA), factors(krylov, QL_ALONG_V)}},
+        krylov->active, NULL);
+}
+
+static void plain_iteration(void *context)
+{
+    const bicgstab_state *state = context;
+    biconjugate_step(state->krylov, state);
+    minimal_residual_step(state->krylov, state);
+    ql_krylov_check_and_turn(state->krylov, QL_BICGSTAB_CHECK, QL_BICGSTAB_TURN);
+    update_direction(state->krylov, state);
+}
+
+static void close_iteration(ql_krylov *krylov, const bicgstab_state *state)
+{
+    ql_scalars *s = &krylov->scalars;
+    QL_FOR_MEMBERS (m, krylov->active)
+        s->norm2[m] = ql_sum_norm2(&s->sums, m);
+    const unsigned due = ql_krylov_due(krylov);
+    if (due) {
+        ql_krylov_refresh(krylov, due);
+        ql_batch_dot(&state->shadow, due, &krylov->r, &s->sums);
     }
-    ql_batch_run(&(ql_vector_operation){.kernel = "bicgstab_direction",
-                                        .precision = krylov->r.precision,
-                                        .vectors = {&state->p, &krylov->r, &state->v},
-                                        .factors = {beta, along_v}},
-                 krylov->active, NULL);
+    ql_krylov_advance(krylov);
+    QL_FOR_MEMBERS (m, krylov->active)
+        if (!ql_bicgstab_direction(&s->bicgstab[m], s, m))
+            ql_krylov_stall(krylov, m);
+    update_direction(krylov, state);
 }
 
 /* The first iterations remove what any method would, so the rate is taken from after them. */
 static void weigh_alternative(ql_krylov *krylov, bicgstab_state *state)
 {
-    enum { EARLY = 16 };
     const int m = __builtin_ctz(krylov->job->members);
-    state->least2 = fmin(state->least2, krylov->norm2[m]);
-    if (state->iteration == EARLY)
-        state->early2 = state->least2;
-    if (state->iteration <= EARLY || state->iteration % EARLY || !ql_has(krylov->active, m))
+    const ql_bicgstab_scalars *own = &krylov->scalars.bicgstab[m];
+    if (own->iteration == EARLY)
+        state->early2 = own->least2;
+    if (own->iteration <= EARLY || !ql_has(krylov->active, m))
         return;
     ql_alternative *other = state->alternative;
     const double target = krylov->job->target[m] * krylov->scale[m];
     const double digits = log10(sqrt(state->start2) / target),
-                 left = log10(sqrt(state->least2) / target);
+                 left = log10(sqrt(own->least2) / target);
     /* A residual that has stood still counts as having halved. */
     const double to_go =
-        left * (state->iteration - EARLY) / log10(fmax(2, sqrt(state->early2 / state->least2)));
+        left * (own->iteration - EARLY) / log10(fmax(2, sqrt(state->early2 / own->least2)));
     const double saved =
         to_go - other->per_digit * left +
-        other->other_sources * (state->iteration + to_go - other->per_digit * digits);
+        other->other_sources * (own->iteration + to_go - other->per_digit * digits);
     other->pays = saved > other->set_up &&
-                  (other->other_sources > 0 || other->set_up == 0 || state->iteration >= 4 * EARLY);
+                  (other->other_sources > 0 || other->set_up == 0 || own->iteration >= 4 * EARLY);
     if (other->pays)
         krylov->active = 0;
 }
 
 static void iterate(ql_krylov *krylov, bicgstab_state *state)
 {
-    ql_member_sums sums;
+    ql_scalars *s = &krylov->scalars;
+    const int first = __builtin_ctz(krylov->job->members);
     ql_batch_copy(&state->p, krylov->active, &krylov->r);
     ql_batch_copy(&state->shadow, krylov->active, &krylov->r);
     QL_FOR_MEMBERS (m, krylov->active)
-        state->rho[m] = state->best2[m] = krylov->norm2[m];
-    state->start2 = state->least2 = krylov->norm2[__builtin_ctz(krylov->job->members)];
+        s->bicgstab[m] =
+            (ql_bicgstab_scalars){{s->norm2[m], 0}, .best2 = s->norm2[m], .least2 = s->norm2[m]};
+    krylov->pause = state->alternative ? EARLY : 0;
+    state->start2 = s->norm2[first];
     while (krylov->active) {
-        biconjugate_step(krylov, state);
-        minimal_residual_step(krylov, state, &sums);
-        const unsigned due = ql_krylov_due(krylov);
-        if (due) {
-            ql_krylov_refresh(krylov, due);
-            ql_batch_dot(&state->shadow, due, &krylov->r, &sums);
+        if (!ql_krylov_run_ahead(krylov, plain_iteration, state, 0)) {
+            biconjugate_step(krylov, state);
+            minimal_residual_step(krylov, state);
         }
-        ql_krylov_advance(krylov);
-        next_direction(krylov, state, &sums);
-        if (state->alternative)
+        close_iteration(krylov, state);
+        if (ql_krylov_pauses(krylov))
             weigh_alternative(krylov, state);
     }
 }
@@ -133,7 +135,7 @@ ql_status ql_bicgstab(ql_krylov_job *job, ql_alternative *alternative)
 {
     ql_krylov krylov;
     ql_status status = ql_krylov_begin(&krylov, job, false);
-    bicgstab_state state = {.alternative = alternative};
+    bicgstab_state state = {.krylov = &krylov, .alternative = alternative};
     ql_batch *owned[] = {&state.p, &state.v, &state.t, &state.shadow};
     for (int i = 0; i < 4; i++)
         *owned[i] = ql_krylov_vector(&krylov, &status);

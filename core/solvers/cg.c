@@ -23,19 +23,10 @@ static void deflate(ql_krylov *krylov, ql_cg_state *cg, unsigned members)
         &krylov->schur, members, &krylov->hop,
         (ql_hop_request){.out = &krylov->r, .add = c, .sums = &sums, .step = ql_for_all(-1).of});
     QL_FOR_MEMBERS (m, members) {
-        cg->deflated_at2[m] = krylov->norm2[m] = ql_sum_norm2(&sums, m);
-        krylov->watch[m].travelled += sqrt(low_norm2[m]);
+        krylov->norm2[m] = ql_sum_norm2(&sums, m);
+        krylov->scalars.cg[m].deflate_below2 = pow(FALL_BETWEEN_DEFLATIONS, 2) * krylov->norm2[m];
+        krylov->scalars.watch[m].travelled += sqrt(low_norm2[m]);
     }
-}
-
-static unsigned deflation_due(const ql_krylov *krylov, const ql_cg_state *cg)
-{
-    unsigned due = 0;
-    QL_FOR_MEMBERS (m, cg->deflated & krylov->active)
-        if (krylov->norm2[m] < pow(FALL_BETWEEN_DEFLATIONS, 2) * cg->deflated_at2[m] &&
-            !ql_krylov_reached_target(krylov, m))
-            due |= 1U << m;
-    return due;
 }
 
 static const ql_deflation *deflation_of(const ql_krylov_job *job)
@@ -46,7 +37,7 @@ static const ql_deflation *deflation_of(const ql_krylov_job *job)
 ql_status ql_cg_begin(ql_krylov *krylov, ql_cg_state *cg, ql_krylov_job *job)
 {
     ql_status status = ql_krylov_begin(krylov, job, !job->schur.hopping.op->fermion.anti_hermitian);
-    *cg = (ql_cg_state){.p = ql_krylov_vector(krylov, &status)};
+    *cg = (ql_cg_state){.krylov = krylov, .p = ql_krylov_vector(krylov, &status)};
     QL_FOR_MEMBERS (m, deflation_of(job) ? krylov->active : 0)
         cg->deflated |= (unsigned)ql_low_modes_help(job->deflation->modes, job->schur.shift[m])
                         << m;
@@ -56,8 +47,10 @@ ql_status ql_cg_begin(ql_krylov *krylov, ql_cg_state *cg, ql_krylov_job *job)
     }
     QL_TRY(status);
     deflate(krylov, cg, cg->deflated);
-    QL_FOR_MEMBERS (m, krylov->active)
-        cg->p_norm2[m] = krylov->norm2[m];
+    QL_FOR_MEMBERS (m, krylov->active) {
+        krylov->scalars.cg[m].shift = krylov->normal ? 0 : krylov->schur.shift[m];
+        krylov->scalars.cg[m].p_norm2 = krylov->norm2[m];
+    }
     ql_batch_copy(&cg->p, krylov->active, &krylov->r);
     return QL_OK;
 }
@@ -70,89 +63,101 @@ ql_status ql_cg_end(ql_krylov *krylov, ql_cg_state *cg, ql_status status)
 }
 
 /* Keeps the search direction, less whatever part of it lies along the corrected residual. */
-static void correct_residual(ql_krylov *krylov, ql_cg_state *cg, unsigned deflating,
-                             const double *old_norm2)
+static void correct_residual(ql_krylov *krylov, ql_cg_state *cg, unsigned deflating)
 {
+    ql_scalars *s = &krylov->scalars;
     ql_member_sums sums;
     double beta[QL_MAX_BATCH];
     double complex along_r[QL_MAX_BATCH];
     const unsigned members = cg->refreshed | deflating;
-    ql_batch_combine(&krylov->x, members, NULL, &krylov->x, cg->alpha, &cg->p, NULL);
+    ql_batch_combine(&krylov->x, members, NULL, &krylov->x, ql_as_factors(s->factor[QL_ALPHA]),
+                     &cg->p, NULL);
     if (cg->refreshed)
         ql_krylov_refresh(krylov, cg->refreshed);
     deflate(krylov, cg, deflating);
     ql_batch_dot(&krylov->r, members, &cg->p, &sums);
     QL_FOR_MEMBERS (m, members) {
-        cg->beta[m] = beta[m] = krylov->norm2[m] / old_norm2[m];
-        along_r[m] = 1 - ql_sum_product(&sums, m) / old_norm2[m];
-        cg->p_norm2[m] -= pow(cabs(ql_sum_product(&sums, m)), 2) / krylov->norm2[m];
+        along_r[m] = 1 - ql_sum_product(&sums, m) / s->cg[m].old_norm2;
+        s->cg[m].p_norm2 -= pow(cabs(ql_sum_product(&sums, m)), 2) / krylov->norm2[m];
+        ql_cg_direction(s, m);
+        beta[m] = s->factor[QL_BETA][m].re;
     }
     ql_batch_combine(&cg->p, members, beta, &cg->p, along_r, &krylov->r, NULL);
 }
 
 /* A is shift - H H or S S^+, so its first half alone gives <p, A p>. The step length is then known
  * before the second half, which can update the residual as it goes. */
-static void apply_first_half(const ql_krylov *krylov, const ql_cg_state *cg, double *p_a_p)
+static void apply_first_half(ql_krylov *krylov, const ql_cg_state *cg)
 {
-    ql_member_sums sums;
+    ql_member_sums *sums = &krylov->scalars.sums;
     const ql_schur *schur = &krylov->schur;
     if (krylov->normal)
         ql_schur_apply_adjoint(
             schur, krylov->active, &krylov->hop,
-            (ql_hop_request){.out = &krylov->half_way, .add = &cg->p, .sums = &sums});
+            (ql_hop_request){.out = &krylov->half_way, .add = &cg->p, .sums = sums});
     else
-        ql_schur_begin(schur, krylov->active, &krylov->hop, &cg->p, &sums);
-    QL_FOR_MEMBERS (m, krylov->active)
-        p_a_p[m] = ql_sum_norm2(&sums, m) + (krylov->normal ? 0 : schur->shift[m] * cg->p_norm2[m]);
+        ql_schur_begin(schur, krylov->active, &krylov->hop, &cg->p, sums);
 }
 
-/* r += step A p */
-static void apply_second_half(ql_krylov *krylov, const ql_cg_state *cg, const double *step)
+/* r -= alpha A p, with its norm among the sums. */
+static void update_residual(ql_krylov *krylov, const ql_cg_state *cg)
 {
-    ql_member_sums sums;
+    apply_first_half(krylov, cg);
+    ql_krylov_step(krylov, QL_CG_LENGTH);
     const ql_hop_request request = {.out = &krylov->r,
                                     .add = krylov->normal ? &krylov->half_way : &cg->p,
-                                    .sums = &sums,
-                                    .step = step};
+                                    .sums = &krylov->scalars.sums,
+                                    .step = krylov->scalars.step};
     if (krylov->normal)
         ql_schur_apply(&krylov->schur, krylov->active, &krylov->hop, request);
     else
         ql_schur_finish(&krylov->schur, krylov->active, &krylov->hop, request);
-    QL_FOR_MEMBERS (m, krylov->active)
-        krylov->norm2[m] = ql_sum_norm2(&sums, m);
+}
+
+/* x += alpha p; p = r + beta p */
+static void update_direction(const ql_krylov *krylov, const ql_cg_state *cg, unsigned members)
+{
+    const ql_scalars *s = &krylov->scalars;
+    ql_batch_run(&(ql_vector_operation){.kernel = "cg_update",
+                                        .precision = cg->p.precision,
+                                        .vectors = {&krylov->x, &cg->p, &krylov->r},
+                                        .factors = {ql_as_factors(s->factor[QL_ALPHA]),
+                                                    ql_as_factors(s->factor[QL_BETA])}},
+                 members, NULL);
+}
+
+static void plain_iteration(void *context)
+{
+    const ql_cg_state *cg = context;
+    update_residual(cg->krylov, cg);
+    ql_krylov_check_and_turn(cg->krylov, QL_CG_CHECK, QL_CG_TURN);
+    update_direction(cg->krylov, cg, cg->krylov->active);
+    if (cg->follow)
+        cg->follow(cg->follow_context);
 }
 
 void ql_cg_iterate(ql_krylov *krylov, ql_cg_state *cg)
 {
-    double p_a_p[QL_MAX_BATCH], old_norm2[QL_MAX_BATCH], minus_alpha[QL_MAX_BATCH];
-    apply_first_half(krylov, cg, p_a_p);
-    QL_FOR_MEMBERS (m, krylov->active) {
-        const double alpha = krylov->norm2[m] / p_a_p[m];
-        if (!(alpha > 0 && isfinite(alpha)))
-            ql_krylov_stall(krylov, m);
-        old_norm2[m] = krylov->norm2[m];
-        cg->alpha[m] = alpha;
-        minus_alpha[m] = -alpha;
-        ql_krylov_travel(krylov, m, alpha, sqrt(cg->p_norm2[m]));
-    }
-    apply_second_half(krylov, cg, minus_alpha);
-    cg->refreshed = ql_krylov_due(krylov);
+    ql_scalars *s = &krylov->scalars;
     const ql_deflation *deflation = deflation_of(krylov->job);
-    if (deflation && deflation->harvest && ql_has(krylov->active, 0))
-        ql_harvest_step(deflation->harvest, creal(cg->alpha[0]), &cg->p);
-    const unsigned deflating = deflation_due(krylov, cg);
+    ql_harvest *harvest = deflation ? deflation->harvest : NULL;
+    const bool harvesting = harvest && !harvest->ended && ql_has(krylov->active, 0);
+    if (harvesting || !ql_krylov_run_ahead(krylov, plain_iteration, cg, cg->follow_shape))
+        update_residual(krylov, cg);
+    unsigned deflating = 0;
+    QL_FOR_MEMBERS (m, krylov->active) {
+        s->norm2[m] = ql_sum_norm2(&s->sums, m);
+        deflating |= (unsigned)ql_deflation_due(s, m) << m;
+    }
+    cg->refreshed = ql_krylov_due(krylov);
+    if (harvesting && ql_has(krylov->active, 0))
+        ql_harvest_step(harvest, s->factor[QL_ALPHA][0].re, &cg->p);
     const unsigned plain = krylov->active & ~cg->refreshed & ~deflating;
     QL_FOR_MEMBERS (m, plain)
-        cg->beta[m] = krylov->norm2[m] / old_norm2[m];
-    ql_batch_run(&(ql_vector_operation){.kernel = "cg_update",
-                                        .precision = cg->p.precision,
-                                        .vectors = {&krylov->x, &cg->p, &krylov->r},
-                                        .factors = {cg->alpha, cg->beta}},
-                 plain, NULL);
+        ql_cg_direction(s, m);
+    update_direction(krylov, cg, plain);
     if (cg->refreshed | deflating)
-        correct_residual(krylov, cg, deflating, old_norm2);
-    QL_FOR_MEMBERS (m, krylov->active)
-        cg->p_norm2[m] = krylov->norm2[m] + pow(creal(cg->beta[m]), 2) * cg->p_norm2[m];
+        correct_residual(krylov, cg, deflating);
 }
 
 ql_status ql_cg(ql_krylov_job *job)

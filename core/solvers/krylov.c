@@ -8,13 +8,6 @@ static const double START_NORM = 65536;
 /* Rounding in double stops a solve soon after this fall; the caller goes on from there. */
 static const double DEEPEST_FALL = 1e-13;
 
-/* A reliable update jolts the method by the drift that it corrects, and large jolts cost far more
- * iterations than updates do. So one comes when the drift is expected to reach a share of the
- * residual, and anyway after the residual has fallen by a set factor. The share is smaller in a
- * slow solve, which minds jolts more and the cost of updates less. */
-static const double TOLERATED_DRIFT = 0.15, TOLERATED_WHEN_SLOW = 0.06;
-enum { SLOW_ITERATIONS = 120 };
-
 /* Updates that have to come closer together than this mean that the precision is too low. */
 enum { FEWEST_ITERATIONS_BETWEEN_UPDATES = 8 };
 
@@ -55,10 +48,34 @@ static ql_status allocate(ql_krylov *krylov)
     return status;
 }
 
+static void take_mode(ql_krylov *krylov)
+{
+    const ql_inner_precision inner = krylov->job->inner;
+    krylov->schur.hopping.links = modes[inner].links;
+    krylov->scalars.fall = modes[inner].fall;
+    krylov->scalars.rounding = modes[inner].rounding;
+}
+
+static void begin_watching(ql_krylov *krylov)
+{
+    QL_FOR_MEMBERS (m, krylov->job->members)
+        krylov->scalars.watch[m] = (ql_drift_watch){.peak2 = krylov->norm2[m]};
+}
+
+void ql_krylov_change_links(ql_krylov *krylov, ql_inner_precision inner)
+{
+    krylov->job->inner = inner;
+    take_mode(krylov);
+    begin_watching(krylov);
+}
+
 ql_status ql_krylov_begin(ql_krylov *krylov, ql_krylov_job *job, bool normal)
 {
     *krylov = (ql_krylov){.job = job, .normal = normal, .schur = job->schur};
-    krylov->schur.hopping.links = modes[job->inner].links;
+    ql_scalars *scalars = &krylov->scalars;
+    krylov->norm2 = scalars->norm2;
+    krylov->loop = (ql_iteration_loop){scalars, sizeof *scalars, .gate = scalars->running};
+    take_mode(krylov);
     QL_TRY(allocate(krylov));
     ql_member_sums sums;
     ql_batch_dot(job->b, job->members, job->b, &sums);
@@ -68,12 +85,12 @@ ql_status ql_krylov_begin(ql_krylov *krylov, ql_krylov_job *job, bool normal)
             krylov->active |= 1U << m;
         job->target[m] = fmax(job->target[m], DEEPEST_FALL * norm);
         krylov->scale[m] = norm > 0 ? START_NORM / norm : 1;
+        scalars->target[m] = job->target[m] * krylov->scale[m];
     }
     ql_batch_zero(job->y, job->members);
     ql_batch_zero(&krylov->x, job->members);
     ql_batch_combine(&krylov->r, job->members, krylov->scale, job->b, NULL, NULL, krylov->norm2);
-    QL_FOR_MEMBERS (m, job->members)
-        krylov->watch[m] = (ql_drift_watch){.peak2 = krylov->norm2[m]};
+    begin_watching(krylov);
     return QL_OK;
 }
 
@@ -89,6 +106,9 @@ void ql_krylov_flush(const ql_batch *y, unsigned members, const ql_batch *x, con
 ql_status ql_krylov_end(ql_krylov *krylov, ql_status status)
 {
     const ql_krylov_job *job = krylov->job;
+    ql_device *device = job->b->lattice->device;
+    if (krylov->loop.recording)
+        device->gpu->forget_loop(device, &krylov->loop);
     if (status == QL_OK) {
         ql_krylov_flush(job->y, job->members, &krylov->x, krylov->scale);
         if (krylov->normal)
@@ -116,41 +136,12 @@ static void apply_exactly(const ql_krylov *krylov, unsigned members)
                    (ql_hop_request){.out = &krylov->exact_r, .add = in});
 }
 
-bool ql_krylov_reached_target(const ql_krylov *krylov, int member)
-{
-    return sqrt(krylov->norm2[member]) <= krylov->job->target[member] * krylov->scale[member];
-}
-
-void ql_krylov_travel(ql_krylov *krylov, int member, double alpha, double direction_norm)
-{
-    ql_drift_watch *watch = &krylov->watch[member];
-    watch->travelled += alpha * direction_norm;
-    /* Until an update measures it, the rate is the rounding error of A, whose size 1 / alpha shows.
-     */
-    if (!watch->rate_measured)
-        watch->drift_rate = fmax(watch->drift_rate, modes[krylov->job->inner].rounding / alpha);
-}
-
-static bool drift_expected(const ql_krylov *krylov, int member)
-{
-    const ql_drift_watch *watch = &krylov->watch[member];
-    const double share =
-        watch->iterations < SLOW_ITERATIONS ? TOLERATED_DRIFT : TOLERATED_WHEN_SLOW;
-    return watch->drift_rate * watch->travelled > share * sqrt(krylov->norm2[member]);
-}
-
 unsigned ql_krylov_due(ql_krylov *krylov)
 {
-    const double fall = modes[krylov->job->inner].fall;
+    ql_scalars *scalars = &krylov->scalars;
     unsigned due = 0;
-    QL_FOR_MEMBERS (m, krylov->active) {
-        ql_drift_watch *watch = &krylov->watch[m];
-        watch->iterations++;
-        watch->peak2 = fmax(watch->peak2, krylov->norm2[m]);
-        const bool fallen = krylov->norm2[m] < fall * fall * watch->peak2;
-        if ((fallen || drift_expected(krylov, m)) && !ql_krylov_reached_target(krylov, m))
-            due |= 1U << m;
-    }
+    QL_FOR_MEMBERS (m, krylov->active)
+        due |= (unsigned)ql_watch_iteration(&scalars->watch[m], scalars, m) << m;
     return due;
 }
 
@@ -163,10 +154,10 @@ void ql_krylov_stall(ql_krylov *krylov, int member)
 static void learn_from_update(ql_krylov *krylov, int m, double drift, double true_norm2)
 {
     const double parted = 3;
-    ql_drift_watch *watch = &krylov->watch[m];
-    const bool crowded =
-        watch->iterations < FEWEST_ITERATIONS_BETWEEN_UPDATES && drift_expected(krylov, m);
-    if (!(drift < (crowded ? TOLERATED_DRIFT : parted) * sqrt(krylov->norm2[m])))
+    ql_drift_watch *watch = &krylov->scalars.watch[m];
+    const bool crowded = watch->iterations < FEWEST_ITERATIONS_BETWEEN_UPDATES &&
+                         ql_drift_expected(watch, krylov->norm2[m]);
+    if (!(drift < (crowded ? QL_TOLERATED_DRIFT : parted) * sqrt(krylov->norm2[m])))
         ql_krylov_stall(krylov, m);
     *watch = (ql_drift_watch){.rate_measured = true,
                               .peak2 = true_norm2,
@@ -196,13 +187,15 @@ void ql_krylov_advance(ql_krylov *krylov)
     const ql_krylov_job *job = krylov->job;
     int most = 0;
     double worst = 0;
+    krylov->steps++;
     QL_FOR_MEMBERS (m, krylov->active) {
         const int iterations = ++job->iterations[m];
         most = iterations > most ? iterations : most;
         worst = fmax(worst, sqrt(krylov->norm2[m]) / (krylov->scale[m] * job->unit[m]));
         if (!isfinite(krylov->norm2[m]))
             ql_krylov_stall(krylov, m);
-        else if (ql_krylov_reached_target(krylov, m) || iterations >= job->options->max_iterations)
+        else if (ql_reached_target(&krylov->scalars, m) ||
+                 iterations >= job->options->max_iterations)
             krylov->active &= ~(1U << m);
     }
     if (job->options->progress && most > 0)

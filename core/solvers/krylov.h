@@ -2,6 +2,7 @@
 #ifndef QL_CORE_KRYLOV_H
 #define QL_CORE_KRYLOV_H
 
+#include "core/kernels/recurrences.h"
 #include "core/solvers/harvest.h"
 #include "core/solvers/low_modes.h"
 
@@ -44,15 +45,6 @@ ql_precision ql_inner_link_precision(ql_inner_precision inner);
 
 /* ---- What the methods share ---- */
 
-/* What has happened since the last reliable update, to tell when the next is due. */
-typedef struct {
-    int iterations;
-    double peak2;      /* the largest |r|^2 */
-    double travelled;  /* the lengths of the steps added to x, if the method knows them */
-    double drift_rate; /* of r from the true residual, for each unit travelled */
-    bool rate_measured;
-} ql_drift_watch;
-
 /* The low-precision vectors are scaled to suit a float's range, whatever the size of b. */
 typedef struct {
     ql_krylov_job *job;
@@ -62,9 +54,12 @@ typedef struct {
     ql_batch hop, half_way; /* between the hops of S, and between S^+ and S or for deflation */
     ql_batch exact_r, exact_hop;
     unsigned active;
+    int steps; /* the iterations so far */
+    int pause; /* unless 0, the host closes each iteration that is a multiple of it */
     double scale[QL_MAX_BATCH];
-    double norm2[QL_MAX_BATCH]; /* |r|^2; the method keeps it current */
-    ql_drift_watch watch[QL_MAX_BATCH];
+    double *norm2; /* |r|^2, among the scalars; the method keeps it current */
+    ql_iteration_loop loop;
+    ql_scalars scalars; /* last, so that a method can add to the loop's block */
 } ql_krylov;
 
 /* Always pair with ql_krylov_end, which completes y if `status` is QL_OK, and returns it. */
@@ -72,8 +67,14 @@ ql_status ql_krylov_begin(ql_krylov *krylov, ql_krylov_job *job, bool normal);
 ql_status ql_krylov_end(ql_krylov *krylov, ql_status status);
 ql_batch ql_krylov_vector(const ql_krylov *krylov, ql_status *status);
 
-/* Notes a CG step, x += alpha p. */
-void ql_krylov_travel(ql_krylov *krylov, int member, double alpha, double direction_norm);
+/* Goes on with a precision that differs only in its links, which the operator must have ready. */
+void ql_krylov_change_links(ql_krylov *krylov, ql_inner_precision inner);
+
+/* Whether the iteration just counted is one for the method to take stock. */
+static inline bool ql_krylov_pauses(const ql_krylov *krylov)
+{
+    return krylov->active && krylov->pause && krylov->steps % krylov->pause == 0;
+}
 
 /* The members whose residual has fallen far enough for rounding errors to matter. */
 unsigned ql_krylov_due(ql_krylov *krylov);
@@ -84,24 +85,49 @@ void ql_krylov_refresh(ql_krylov *krylov, unsigned members);
 /* y += x / scale; x = 0. */
 void ql_krylov_flush(const ql_batch *y, unsigned members, const ql_batch *x, const double *scale);
 
-bool ql_krylov_reached_target(const ql_krylov *krylov, int member);
 void ql_krylov_stall(ql_krylov *krylov, int member);
 
 /* Counts an iteration and retires the members that are done. */
 void ql_krylov_advance(ql_krylov *krylov);
 
-/* One CG iteration, which leaves its step lengths for shifted systems to follow. */
+/* ---- Scalars, on the host or on a GPU (core/solvers/scalars.c) ---- */
+
+static inline const double complex *ql_as_factors(const ql_number *numbers)
+{
+    return (const double complex *)numbers;
+}
+
+/* Takes steps for the active members: at once, or in order with the kernels while a loop runs. */
+void ql_krylov_step(ql_krylov *krylov, unsigned steps);
+
+/* Within a loop: a check, then its turn. */
+void ql_krylov_check_and_turn(ql_krylov *krylov, ql_scalar_step check, ql_scalar_step turn);
+
+/* Within a loop: steps for shifted systems. The kernels after it work on those that move. */
+void ql_krylov_follow(ql_krylov *krylov, ql_shift_scalars *shifts, unsigned members);
+
+/* Lets a GPU run plain iterations, and counts them, until one is halted at its check. Gives false,
+ * having done nothing, where the host has to run each. `shape` tells apart whatever changes the
+ * launches, other than the active members and the precision. */
+bool ql_krylov_run_ahead(ql_krylov *krylov, void (*iterate)(void *), void *context, uint64_t shape);
+
+/* ---- CG, for shifted systems to follow ---- */
+
 typedef struct {
+    ql_krylov *krylov;
     ql_batch p;
-    double complex alpha[QL_MAX_BATCH], beta[QL_MAX_BATCH];
-    double p_norm2[QL_MAX_BATCH];
     unsigned refreshed;
     unsigned deflated;
-    ql_batch low;                      /* their solutions within the low modes */
-    double deflated_at2[QL_MAX_BATCH]; /* |r|^2 when that was last added */
+    ql_batch low; /* their solutions within the low modes */
+    /* Optional: launches more at the end of each iteration that a GPU runs by itself. */
+    void (*follow)(void *context);
+    void *follow_context;
+    uint64_t follow_shape;
 } ql_cg_state;
 
 ql_status ql_cg_begin(ql_krylov *krylov, ql_cg_state *cg, ql_krylov_job *job);
+
+/* Any plain iterations that a GPU can run, then one that the host closes and leaves uncounted. */
 void ql_cg_iterate(ql_krylov *krylov, ql_cg_state *cg);
 ql_status ql_cg_end(ql_krylov *krylov, ql_cg_state *cg, ql_status status);
 

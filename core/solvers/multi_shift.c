@@ -1,7 +1,6 @@
 /* Multi-shift CG: the residual of each shifted system is zeta times that of the unshifted one. */
 #include "core/solvers/krylov.h"
 
-#include <math.h>
 #include <stdlib.h>
 
 typedef struct {
@@ -9,56 +8,76 @@ typedef struct {
     ql_batch x, p;
     ql_batch r; /* the unshifted residual, for every member */
     unsigned active;
-    double zeta[QL_MAX_BATCH], old_zeta[QL_MAX_BATCH];
+    ql_shift_scalars *scalars;
 } shifted_state;
 
+/* The groups' scalars continue the block that a GPU gets. */
 typedef struct {
-    double alpha, beta;
-} cg_step;
+    int group_count;
+    shifted_state *groups;
+    ql_cg_state cg;
+    ql_krylov krylov;
+    ql_shift_scalars scalars[];
+} multi_shift;
 
-static ql_status begin_group(shifted_state *group, const ql_shifted_systems *systems,
-                             const ql_krylov *krylov)
+static ql_status begin_group(multi_shift *all, int index, const ql_shifted_systems *systems)
 {
     ql_status status = QL_OK;
-    *group = (shifted_state){.systems = systems, .r = krylov->r, .active = systems->members};
+    ql_krylov *krylov = &all->krylov;
+    shifted_state *group = &all->groups[index];
+    ql_shift_scalars *scalars = &all->scalars[index];
+    *group = (shifted_state){
+        .systems = systems, .r = krylov->r, .active = systems->members, .scalars = scalars};
     group->x = ql_batch_allocate(&krylov->x, krylov->x.precision, systems->members, &status);
     group->p = ql_batch_allocate(&krylov->r, krylov->r.precision, systems->members, &status);
     QL_TRY(status);
     QL_FOR_MEMBERS (m, systems->members) {
         group->r.vectors.of[m] = krylov->r.vectors.of[0];
-        group->zeta[m] = group->old_zeta[m] = 1;
+        scalars->zeta[m].re = scalars->of[m].old_zeta = scalars->of[m].last_alpha = 1;
+        scalars->of[m].offset = systems->offset[m];
+        scalars->of[m].target = systems->target[m] * krylov->scale[0];
     }
+    krylov->loop.bytes = (char *)(scalars + 1) - (char *)&krylov->scalars;
     ql_batch_zero(&systems->y, systems->members);
     ql_batch_zero(&group->x, systems->members);
     ql_batch_copy(&group->p, systems->members, &group->r);
     return QL_OK;
 }
 
-static void follow(shifted_state *group, const ql_krylov *krylov, cg_step now, cg_step before)
+static void update(const shifted_state *group)
 {
-    /* Below this fraction of the unshifted residual, a system has nothing left to gain. */
-    const double negligible_zeta = 1e-16;
-    double complex alpha[QL_MAX_BATCH], beta[QL_MAX_BATCH], zeta[QL_MAX_BATCH];
-    const double residual = sqrt(krylov->norm2[0]) / krylov->scale[0];
-    const unsigned moving = group->active;
-    QL_FOR_MEMBERS (m, moving) {
-        const double current = group->zeta[m], old = group->old_zeta[m];
-        const double ratio = old * before.alpha /
-                             (now.alpha * before.beta * (old - current) +
-                              old * before.alpha * (1 + group->systems->offset[m] * now.alpha));
-        group->old_zeta[m] = current;
-        zeta[m] = group->zeta[m] = ratio * current;
-        alpha[m] = now.alpha * ratio;
-        beta[m] = now.beta * ratio * ratio;
-        if (group->zeta[m] * residual <= group->systems->target[m] ||
-            group->zeta[m] < negligible_zeta)
-            group->active &= ~(1U << m);
-    }
+    const ql_shift_scalars *s = group->scalars;
     ql_batch_run(&(ql_vector_operation){.kernel = "cg_update",
                                         .precision = group->p.precision,
                                         .vectors = {&group->x, &group->p, &group->r},
-                                        .factors = {alpha, beta, zeta}},
-                 moving, NULL);
+                                        .factors = {ql_as_factors(s->alpha), ql_as_factors(s->beta),
+                                                    ql_as_factors(s->zeta)}},
+                 group->active, NULL);
+}
+
+static void follow_on_device(void *context)
+{
+    multi_shift *all = context;
+    for (const shifted_state *group = all->groups; group < all->groups + all->group_count;
+         group++) {
+        ql_krylov_follow(&all->krylov, group->scalars, group->active);
+        update(group);
+    }
+}
+
+static void retire(shifted_state *group)
+{
+    QL_FOR_MEMBERS (m, group->active)
+        group->active &= ~(group->scalars->done[m] << m);
+}
+
+static void follow_on_host(shifted_state *group, const ql_krylov *krylov)
+{
+    retire(group);
+    QL_FOR_MEMBERS (m, group->active)
+        ql_shift_follow(group->scalars, &krylov->scalars, m);
+    update(group);
+    retire(group);
 }
 
 static void flush(const shifted_state *group, unsigned members, const ql_krylov *krylov)
@@ -81,7 +100,7 @@ static bool may_use_half_links(const ql_krylov *krylov, int group_count,
                ql_lattice_volume(lattice) > cached_sites * ql_ranks_count(lattice->ranks);
     for (int g = 0; g < group_count; g++)
         QL_FOR_MEMBERS (m, groups[g].active)
-            may &= groups[g].zeta[m] * norm < small * job->unit[0];
+            may &= groups[g].scalars->zeta[m].re * norm < small * job->unit[0];
     return may;
 }
 
@@ -91,52 +110,63 @@ static void use_half_links(ql_krylov *krylov, ql_operator *op)
     if (ql_ranks_vote(op->lattice->ranks) != QL_OK ||
         ql_agree(op->lattice, ql_operator_prepare(op, QL_HALF)) != QL_OK)
         return;
-    krylov->job->inner = QL_INNER_HALF_LINKS;
-    krylov->schur.hopping.links = QL_HALF;
-    krylov->watch[0] = (ql_drift_watch){.peak2 = krylov->norm2[0]};
+    ql_krylov_change_links(krylov, QL_INNER_HALF_LINKS);
 }
 
-static void iterate(ql_krylov *krylov, ql_cg_state *cg, int group_count, shifted_state *groups,
-                    ql_operator *relaxable)
+static void iterate(multi_shift *all, ql_operator *relaxable)
 {
-    cg_step before = {1, 0};
+    ql_krylov *krylov = &all->krylov;
+    shifted_state *groups = all->groups;
+    all->cg.follow = follow_on_device;
+    all->cg.follow_context = all;
+    krylov->pause = relaxable ? QL_LOOP_RUN : 0;
     while (krylov->active) {
-        ql_cg_iterate(krylov, cg);
-        const cg_step now = {creal(cg->alpha[0]), creal(cg->beta[0])};
-        for (int g = 0; g < group_count && krylov->active; g++) {
-            follow(&groups[g], krylov, now, before);
-            if (cg->refreshed)
+        ql_cg_iterate(krylov, &all->cg);
+        all->cg.follow_shape = 0;
+        for (int g = 0; g < all->group_count && krylov->active; g++) {
+            follow_on_host(&groups[g], krylov);
+            if (all->cg.refreshed)
                 flush(&groups[g], groups[g].active, krylov);
+            /* Systems only ever retire, so their number tells one set of launches from another. */
+            all->cg.follow_shape +=
+                __builtin_popcount(groups[g].systems->members & ~groups[g].active);
         }
-        before = now;
         ql_krylov_advance(krylov);
-        if (relaxable && krylov->active && may_use_half_links(krylov, group_count, groups)) {
+        if (ql_krylov_pauses(krylov) && may_use_half_links(krylov, all->group_count, groups)) {
             use_half_links(krylov, relaxable);
-            relaxable = NULL;
+            krylov->pause = 0;
         }
     }
-    for (int g = 0; g < group_count; g++)
+    for (int g = 0; g < all->group_count; g++)
         flush(&groups[g], groups[g].systems->members, krylov);
+}
+
+static ql_status solve(multi_shift *all, ql_krylov_job *job, const ql_shifted_systems *groups,
+                       ql_operator *relaxable)
+{
+    ql_status status = ql_cg_begin(&all->krylov, &all->cg, job);
+    for (int g = 0; g < all->group_count && status == QL_OK; g++)
+        status = begin_group(all, g, &groups[g]);
+    if (status == QL_OK)
+        iterate(all, relaxable);
+    for (int g = 0; g < all->group_count; g++) {
+        ql_batch_free(&all->groups[g].x);
+        ql_batch_free(&all->groups[g].p);
+    }
+    return ql_cg_end(&all->krylov, &all->cg, status);
 }
 
 ql_status ql_multi_shift_cg(ql_krylov_job *job, int group_count, const ql_shifted_systems *groups,
                             ql_operator *relaxable)
 {
     QL_TRY(ql_ranks_doubt(job->b->lattice->ranks));
-    shifted_state *states = ql_allocate((size_t)group_count + 1, sizeof *states);
-    if (!states)
+    multi_shift *all = ql_allocate(1, sizeof *all + group_count * sizeof all->scalars[0]);
+    if (!all)
         return QL_ERROR_MEMORY;
-    ql_krylov krylov;
-    ql_cg_state cg;
-    ql_status status = ql_cg_begin(&krylov, &cg, job);
-    for (int g = 0; g < group_count && status == QL_OK; g++)
-        status = begin_group(&states[g], &groups[g], &krylov);
-    if (status == QL_OK)
-        iterate(&krylov, &cg, group_count, states, relaxable);
-    for (int g = 0; g < group_count; g++) {
-        ql_batch_free(&states[g].x);
-        ql_batch_free(&states[g].p);
-    }
-    free(states);
-    return ql_cg_end(&krylov, &cg, status);
+    all->group_count = group_count;
+    all->groups = ql_allocate((size_t)group_count + 1, sizeof *all->groups);
+    const ql_status status = all->groups ? solve(all, job, groups, relaxable) : QL_ERROR_MEMORY;
+    free(all->groups);
+    free(all);
+    return status;
 }

@@ -76,6 +76,7 @@ ql_status wilson_describe(const ql_setting *settings, ql_fermion *out)
                         .mass_factor = 1,
                         .fastest_on_cpu = QL_INNER_HALF_LINKS,
                         .fastest_on_gpu = QL_INNER_HALF,
+                        .members_apart = true,
                         .term_count = 1,
                         .terms = {{.distance = 1, .offers_compression = true}},
                         .kernels = QL_OWN_KERNELS,

@@ -9,10 +9,11 @@ QL_INLINE void add_direction(ql_complex sum[SPINS * 3], const ql_hop_arguments *
 #if QL_WIDTH > 1
     const lookahead soon = look_ahead(a, work, format, mu);
 #endif
+    const bool dagger = a->dagger && !legs_trade_places(format);
+    ql_colour_vector halves[QL_WIDTH == 1 ? 2 : 1][2];
     QL_UNROLLED (spin, 2) {
-        const projector p =
-            projector_of(mu, mu % 2 == 0, spin, a->dagger && !legs_trade_places(format));
-        ql_colour_vector half[2];
+        const projector p = projector_of(mu, mu % 2 == 0, spin, dagger);
+        ql_colour_vector *half = halves[QL_WIDTH == 1 ? spin : 0];
         ql_leg legs[2];
         QL_UNROLLED (side, 2)
             legs[side] = leg_of(found, a, work, format, mu, side);
@@ -26,13 +27,19 @@ QL_INLINE void add_direction(ql_complex sum[SPINS * 3], const ql_hop_arguments *
                                       ql_load_from_triple(QL_STORED, legs[side].in, p.spin, j),
                                       ql_load_from_triple(QL_STORED, legs[side].in, p.partner, j)));
         }
-#if QL_WIDTH == 1
-        QL_UNROLLED (side, 2)
-            half[side] =
-                ql_weigh(a, work, is_backward(a, format, side) * QL_BACKWARD + mu, half[side]);
-#endif
-        reconstruct(sum, mu == 0, p, half);
+        if (QL_WIDTH > 1)
+            reconstruct(sum, mu == 0, p, half);
     }
+#if QL_WIDTH == 1
+    /* With no branch before here, a GPU can start all of a direction's loads together. */
+    if (a->weights.needed[mu] | a->weights.needed[QL_BACKWARD + mu]) {
+        QL_UNROLLED (k, 4)
+            halves[k / 2][k % 2] = ql_weigh(
+                a, work, is_backward(a, format, k % 2) * QL_BACKWARD + mu, halves[k / 2][k % 2]);
+    }
+    QL_UNROLLED (spin, 2)
+        reconstruct(sum, mu == 0, projector_of(mu, mu % 2 == 0, spin, dagger), halves[spin]);
+#endif
 }
 
 /* What solvers ask for in each iteration: the inverse of an untwisted clover term, which is one

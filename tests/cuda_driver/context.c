@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+emulated_counts ql_emulated_counts;
 static int references, modules;
 static _Thread_local int depth;
 
@@ -23,6 +24,11 @@ void stop(const char *what)
 bool context_is_current(void)
 {
     return references > 0 && depth > 0;
+}
+
+void require_no_modules(void)
+{
+    require(modules == 0, "a module was leaked");
 }
 
 CUresult cuInit(unsigned Flags)
@@ -59,10 +65,7 @@ CUresult cuDeviceGetName(char *name, int len, CUdevice dev)
 CUresult cuDevicePrimaryCtxRetain(CUcontext *pctx, CUdevice dev)
 {
     REFUSE_UNLESS(dev < GPUS, CUDA_ERROR_INVALID_DEVICE);
-    if (references++ == 0) {
-        memory_open();
-        streams_open();
-    }
+    references++;
     *pctx = (CUcontext)&references;
     return CUDA_SUCCESS;
 }
@@ -70,10 +73,7 @@ CUresult cuDevicePrimaryCtxRetain(CUcontext *pctx, CUdevice dev)
 CUresult cuDevicePrimaryCtxRelease(CUdevice dev)
 {
     require(dev < GPUS && references > 0 && depth == 0, "a context was released while in use");
-    if (--references == 0) {
-        require(modules == 0, "a module was leaked");
-        memory_close();
-    }
+    references--;
     return CUDA_SUCCESS;
 }
 
@@ -96,6 +96,7 @@ CUresult cuModuleLoadData(CUmodule *module, const void *image)
 {
     static const uint32_t fatbin_magic = 0xba55ed50;
     REFUSE_UNLESS(context_is_current(), CUDA_ERROR_INVALID_CONTEXT);
+    REFUSE_IN_CAPTURE();
     REFUSE_UNLESS(!memcmp(image, &fatbin_magic, sizeof fatbin_magic), CUDA_ERROR_INVALID_IMAGE);
     REFUSE_UNLESS(!setting("QL_EMULATED_NO_IMAGE", 0), CUDA_ERROR_NO_BINARY_FOR_GPU);
     *module = (CUmodule)image;
@@ -121,7 +122,22 @@ static bool image_names(const char *image, const char *name)
 CUresult cuModuleGetFunction(CUfunction *hfunc, CUmodule hmod, const char *name)
 {
     REFUSE_UNLESS(context_is_current(), CUDA_ERROR_INVALID_CONTEXT);
+    REFUSE_IN_CAPTURE(); /* it may load the function */
     REFUSE_UNLESS(image_names((const char *)hmod, name), CUDA_ERROR_NOT_FOUND);
     *hfunc = dlsym(RTLD_DEFAULT, name);
     return *hfunc ? CUDA_SUCCESS : CUDA_ERROR_NOT_FOUND;
+}
+
+int most_block_threads(const emulated_kernel *kernel)
+{
+    return strncmp(kernel->name, "wilson", strlen("wilson")) ? 1024 : 256;
+}
+
+CUresult cuFuncGetAttribute(int *pi, CUfunction_attribute attrib, CUfunction hfunc)
+{
+    REFUSE_UNLESS(context_is_current(), CUDA_ERROR_INVALID_CONTEXT);
+    *pi = attrib == CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK
+              ? most_block_threads((const emulated_kernel *)hfunc)
+              : 0;
+    return CUDA_SUCCESS;
 }

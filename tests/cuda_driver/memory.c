@@ -1,12 +1,12 @@
-/* Device memory: one arena, open only while queued work runs. Fresh memory and the gaps between
- * blocks hold NaNs. */
+/* Device memory: one arena, open only while queued work runs, with pinned memory after it. Fresh
+ * memory and the gaps between blocks hold NaNs. */
 #include "tests/cuda_driver/emulator.h"
 
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 
-enum { GAP = 256, POISON = 0xff, HUGE_PAGE = 2 << 20 };
+enum { GAP = 256, POISON = 0xff, HUGE_PAGE = 2 << 20, PINNED_BYTES = 1 << 30 };
 
 typedef struct block {
     char *start;
@@ -17,7 +17,8 @@ typedef struct block {
 static char *arena;
 static size_t capacity, high_water;
 static int key = -1;
-static block *blocks, *pinned; /* the first is sorted by address */
+static block *blocks, *pinned; /* sorted by address */
+uintptr_t reachable_start, reachable_bytes;
 
 CUresult cuDeviceTotalMem(size_t *bytes, CUdevice dev)
 {
@@ -25,15 +26,24 @@ CUresult cuDeviceTotalMem(size_t *bytes, CUdevice dev)
     return dev < GPUS ? CUDA_SUCCESS : CUDA_ERROR_INVALID_DEVICE;
 }
 
+static size_t in_huge_pages(size_t bytes)
+{
+    return (bytes + HUGE_PAGE - 1) / HUGE_PAGE * HUGE_PAGE;
+}
+
 void memory_open(void)
 {
     cuDeviceTotalMem(&capacity, 0);
     high_water = 0;
-    arena = mmap(NULL, capacity, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    reachable_bytes = in_huge_pages(capacity) + PINNED_BYTES;
+    arena = mmap(NULL, reachable_bytes, PROT_READ | PROT_WRITE,
+                 MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     require(arena != MAP_FAILED, "cannot reserve the arena");
+    reachable_start = (uintptr_t)arena;
     if (!setting("QL_EMULATED_NO_KEYS", 0))
         key = pkey_alloc(0, PKEY_DISABLE_ACCESS);
-    require(key < 0 || pkey_mprotect(arena, capacity, PROT_READ | PROT_WRITE, key) == 0,
+    require(!(key < 0 ? mprotect(arena, in_huge_pages(capacity), PROT_NONE)
+                      : pkey_mprotect(arena, in_huge_pages(capacity), PROT_READ | PROT_WRITE, key)),
             "cannot protect the arena");
     madvise(arena, capacity, MADV_HUGEPAGE);
 }
@@ -41,7 +51,7 @@ void memory_open(void)
 void memory_close(void)
 {
     require(!blocks && !pinned, "memory was leaked");
-    munmap(arena, capacity);
+    munmap(arena, reachable_bytes);
     if (key >= 0)
         pkey_free(key);
     key = -1;
@@ -53,8 +63,7 @@ void memory_allow_access(bool allowed)
     if (key >= 0)
         pkey_set(key, allowed ? 0 : PKEY_DISABLE_ACCESS);
     else
-        mprotect(arena, (high_water + HUGE_PAGE - 1) / HUGE_PAGE * HUGE_PAGE,
-                 allowed ? PROT_READ | PROT_WRITE : PROT_NONE);
+        mprotect(arena, in_huge_pages(high_water), allowed ? PROT_READ | PROT_WRITE : PROT_NONE);
 }
 
 static bool within(const block *list, const char *start, size_t bytes)
@@ -75,14 +84,6 @@ bool memory_is_pinned(const void *host)
     return within(pinned, host, 1);
 }
 
-static void insert(block **link, char *start, size_t bytes)
-{
-    block *made = malloc(sizeof *made);
-    require(made, "out of host memory");
-    *made = (block){start, bytes, *link};
-    *link = made;
-}
-
 static size_t take(block **link, const void *start)
 {
     while (*link && (*link)->start != start)
@@ -101,18 +102,40 @@ static size_t with_gap(size_t bytes)
     return (bytes + 2UL * GAP - 1) / GAP * GAP;
 }
 
+/* The first gap that fits, or NULL. */
+static char *place(block **link, char *first, size_t room, size_t bytes)
+{
+    char *start = first;
+    for (; *link && (*link)->start < start + with_gap(bytes); link = &(*link)->next)
+        start = (*link)->start + with_gap((*link)->bytes);
+    if (start - first + with_gap(bytes) > room)
+        return NULL;
+    block *made = malloc(sizeof *made);
+    require(made, "out of host memory");
+    *made = (block){start, bytes, *link};
+    *link = made;
+    ql_emulated_counts.allocations++;
+    return start;
+}
+
+CUresult cuMemGetInfo(size_t *free, size_t *total)
+{
+    REFUSE_UNLESS(context_is_current(), CUDA_ERROR_INVALID_CONTEXT);
+    *free = *total = capacity;
+    for (const block *taken = blocks; taken; taken = taken->next)
+        *free -= with_gap(taken->bytes);
+    return CUDA_SUCCESS;
+}
+
 CUresult cuMemAlloc(CUdeviceptr *dptr, size_t bytesize)
 {
     REFUSE_UNLESS(context_is_current(), CUDA_ERROR_INVALID_CONTEXT);
     REFUSE_UNLESS(bytesize > 0, CUDA_ERROR_INVALID_VALUE);
-    char *start = arena;
-    block **link = &blocks;
-    for (; *link && (*link)->start < start + with_gap(bytesize); link = &(*link)->next)
-        start = (*link)->start + with_gap((*link)->bytes);
+    REFUSE_IN_CAPTURE();
+    char *start = place(&blocks, arena, capacity, bytesize);
+    REFUSE_UNLESS(start, CUDA_ERROR_OUT_OF_MEMORY);
     const size_t end = start - arena + with_gap(bytesize);
-    REFUSE_UNLESS(end <= capacity, CUDA_ERROR_OUT_OF_MEMORY);
     high_water = end > high_water ? end : high_water;
-    insert(link, start, bytesize);
     memory_allow_access(true);
     memset(start, POISON, with_gap(bytesize));
     memory_allow_access(false);
@@ -123,6 +146,7 @@ CUresult cuMemAlloc(CUdeviceptr *dptr, size_t bytesize)
 CUresult cuMemFree(CUdeviceptr dptr)
 {
     REFUSE_UNLESS(context_is_current(), CUDA_ERROR_INVALID_CONTEXT);
+    REFUSE_IN_CAPTURE();
     const unsigned char *start = (const unsigned char *)dptr;
     const size_t bytes = take(&blocks, start);
     memory_allow_access(true);
@@ -135,14 +159,16 @@ CUresult cuMemFree(CUdeviceptr dptr)
 CUresult cuMemAllocHost(void **pp, size_t bytesize)
 {
     REFUSE_UNLESS(context_is_current(), CUDA_ERROR_INVALID_CONTEXT);
-    *pp = calloc(1, bytesize);
-    insert(&pinned, *pp, bytesize);
+    REFUSE_IN_CAPTURE();
+    *pp = place(&pinned, arena + in_huge_pages(capacity), PINNED_BYTES, bytesize);
+    REFUSE_UNLESS(*pp, CUDA_ERROR_OUT_OF_MEMORY);
+    memset(*pp, POISON, bytesize);
     return CUDA_SUCCESS;
 }
 
 CUresult cuMemFreeHost(void *p)
 {
+    REFUSE_IN_CAPTURE();
     take(&pinned, p);
-    free(p);
     return CUDA_SUCCESS;
 }

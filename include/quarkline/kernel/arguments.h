@@ -43,6 +43,10 @@ typedef struct {
     double re, im;
 } ql_number;
 
+typedef struct {
+    double of[QL_MAX_BATCH][QL_MAX_SUMS];
+} ql_member_sums;
+
 /* One matrix for each site. */
 typedef struct {
     void *on[2];
@@ -87,8 +91,9 @@ typedef struct {
     uint16_t received; /* homeward: its room holds the sum of these */
 } ql_trip_legs;
 
-/* out = factor * hop(in) + add_factor * add, plus keep * out if it accumulates, where `site` may
- * multiply either term. Sums: |out|^2, then <dot, out> as re, im. */
+/* out = factor * hop(in) + add_factor * add, where `site` may multiply either term. If it
+ * accumulates, out = keep * out + step * (all of that). Sums: |out|^2, then <dot, out> as re, im.
+ */
 enum { QL_MAX_TERMS = 2 };
 typedef struct {
     ql_steps steps[QL_MAX_TERMS]; /* one for each term of the stencil */
@@ -99,7 +104,8 @@ typedef struct {
     ql_vectors ghosts; /* indexed like `in`, which they continue from `first_ghost` on */
     ql_vectors rooms;  /* for what one stage hands to the next */
     ql_site first_ghost;
-    double factor[QL_MAX_BATCH], add_factor[QL_MAX_BATCH];
+    double factor[QL_MAX_BATCH], add_factor[QL_MAX_BATCH], step[QL_MAX_BATCH];
+    const double *held_step; /* if not NULL, in place of `step`: a GPU has worked it out */
     uint8_t
         legs[QL_MAX_BATCH]; /* a bit for each that counts, if the variant says that not all do */
     const uint8_t
@@ -139,14 +145,23 @@ typedef struct {
     uint32_t first, end, count;
 } ql_region;
 
-/* What a GPU kernel receives beside its arguments. Warps take each member in turn, then each part
- * of a site, then each tile from first_tile on. A warp leaves its sums at partials[(number of its
- * member * tiles + tile) * 3]. Tiles and sites are positions in the region's list. */
+/* A node of the tree in which a GPU adds a member's sums. Its leaves are tiles. */
+enum { QL_FAN_IN = 128 };
+typedef struct __attribute__((aligned(32))) {
+    double sum[QL_MAX_SUMS];
+    uint32_t arrivals; /* of its children; zero between reductions */
+} ql_partial;
+
+/* What a GPU kernel receives beside its arguments. Warps take each team in turn, then each part of
+ * a site, then each tile. Team t has members t, t + teams and so on of the list. Tiles and sites
+ * are positions in the region's list, which has `tiles` in all. */
 typedef struct {
-    double *partials;
-    uint64_t member_list; /* four bits each */
+    double *totals;       /* [member][sum], or NULL if none are wanted */
+    ql_partial *partials; /* `tree_nodes` for each member */
+    const uint32_t *gate; /* or NULL; a member whose entry is zero is left alone */
     const uint32_t *cells;
-    uint32_t members, parts, first_tile, end_site, tiles;
+    uint64_t member_list; /* four bits each */
+    uint32_t members, teams, parts, first_tile, end_tile, end_site, tiles, tree_nodes;
 } ql_grid;
 
 /* ---- Compiled kernels, gathered by the linker into one table for each shared object ---- */
@@ -164,7 +179,7 @@ typedef void ql_cpu_kernel(const void *arguments, const ql_chunk *chunk);
 typedef struct {
     ql_target target;
     ql_precision precision;
-    const char *name; /* with `run`, for a CPU */
+    const char *name; /* of `run`, for a CPU; of the variant, for a GPU */
     ql_cpu_kernel *run;
     const void *image; /* for a GPU: every kernel of one source file */
 } ql_kernel_entry;

@@ -12,13 +12,16 @@ QL_INLINE char *ql_locate_member(const ql_vectors *vectors, int triples, ql_work
 typedef struct {
     const char *add, *dot;
     char *out;
+    ql_real step;
 } ql_ending;
 
 QL_INLINE ql_ending ql_locate_ending(const ql_hop_arguments *a, int triples, ql_work work)
 {
+    const bool held = QL_WIDTH == 1 && a->held_step;
     const ql_ending ending = {ql_locate_member(&a->add, triples, work, work.site),
                               ql_locate_member(&a->dot, triples, work, work.site),
-                              ql_locate_member(&a->out, triples, work, work.site)};
+                              ql_locate_member(&a->out, triples, work, work.site),
+                              ql_splat(held ? a->held_step[work.member] : a->step[work.member])};
     return ending;
 }
 
@@ -30,8 +33,8 @@ QL_INLINE void ql_finish_triple(const ql_hop_arguments *a, ql_work work, ql_sums
         out = ql_triple_add_scaled(out, ql_splat(a->add_factor[work.member]),
                                    ql_load_triple(QL_STORED, ending->add, t));
     if (a->accumulates)
-        out =
-            ql_triple_add_scaled(out, ql_splat(a->keep), ql_load_triple(QL_STORED, ending->out, t));
+        out = ql_triple_add_scaled(ql_triple_scale(ending->step, out), ql_splat(a->keep),
+                                   ql_load_triple(QL_STORED, ending->out, t));
     if (a->has_norm)
         sums->value[0] += ql_triple_norm2(out);
     if (a->has_dot)

@@ -1,25 +1,39 @@
-/* The GPU target: ql_real is a scalar and a thread has one site. A field is [tile][number][32],
+/* The GPU target: ql_real is a scalar and a thread has one site. A field is [tile][packet][32],
  * so a warp's loads coalesce. Include through target.h.
  *
  * With QL_EMULATED_GPU a C compiler builds the same code for a test driver, whose header of that
- * name supplies QL_DEFINE_KERNEL. */
+ * name supplies what cuda.h beside this one does. */
 #ifndef QUARKLINE_KERNEL_TARGET_GPU_H
 #define QUARKLINE_KERNEL_TARGET_GPU_H
 
+#include <stddef.h>
 #include <string.h>
 
 #ifdef __CUDACC__
 #define QL_INLINE static __device__ __forceinline__
 #define QL_UNROLL _Pragma("unroll")
 #define QL_ROLL _Pragma("unroll 1")
+#elif defined(QL_EMULATED_UNROLLED)
+#define QL_INLINE static inline __attribute__((always_inline))
+#define QL_UNROLL _Pragma("GCC unroll 6")
+#define QL_ROLL
 #else
 #define QL_INLINE static inline
 #define QL_UNROLL
 #define QL_ROLL
 #endif
+
+/* The looped variant takes directions two at a time, since two whole links fill their packets. */
+#ifdef QL_LOOPED_VARIANT
+#define QL_UNROLL_ON_GPU _Pragma("unroll 2")
+#else
 #define QL_UNROLL_ON_GPU QL_UNROLL
+#endif
 #define QL_RARELY(condition) ((condition) != 0)
 #define QL_WIDTH 1
+#ifndef QL_WHOLE_PACKETS
+#define QL_WHOLE_PACKETS 0
+#endif
 
 typedef ql_scalar ql_real;
 typedef uint32_t ql_word;
@@ -39,13 +53,11 @@ typedef struct {
     bool leads;
 } ql_work;
 
-typedef struct __attribute__((aligned(16))) {
-    double re, im;
-} ql_double_pair;
-
-typedef struct __attribute__((aligned(8))) {
-    float re, im;
-} ql_float_pair;
+#ifdef __CUDACC__
+#include <quarkline/kernel/cuda.h>
+#else
+#include QL_EMULATED_GPU
+#endif
 
 #define QL_FIRST_PART(work) (work).part
 #define QL_LANE(vector, lane) (vector)
@@ -122,6 +134,13 @@ QL_INLINE ql_real ql_from_float_bits(ql_word a)
     return value;
 }
 
+QL_INLINE ql_real ql_from_double_bits(uint64_t a)
+{
+    double value;
+    memcpy(&value, &a, sizeof value);
+    return (ql_real)value;
+}
+
 QL_INLINE char *ql_opaque(const void *pointer)
 {
     return (char *)pointer;
@@ -142,43 +161,116 @@ QL_INLINE ql_real ql_pin(ql_real a)
     return a;
 }
 
+/* ---- Addressing ---- */
+
+/* A site's numbers lie in packets of 16 bytes if they fill them, and else of 8 or 4. Large sites
+ * keep one number to a packet, since their kernels' indices are known only at run time. */
+QL_INLINE unsigned ql_packet_bytes(ql_precision precision, int count)
+{
+    enum { MOST_NUMBERS = 40 };
+    const unsigned number = 16 >> precision, site = count * number;
+    return count > MOST_NUMBERS ? number : site % 16 == 0 ? 16 : site % 8 == 0 ? 8 : 4;
+}
+
+/* A pointer to numbers smaller than a packet has the packet's size in its two low bits. Where
+ * counts and indices are constants all of this folds away, provided that it is done on integers and
+ * with explicit masks: nvcc does not follow the alignment of pointers. */
+/* NOLINTBEGIN(performance-no-int-to-ptr) */
 QL_INLINE char *ql_locate(ql_precision precision, const void *field, int count, ql_site site)
 {
-    const size_t first = (size_t)(site - site % QL_WARP) * count + site % QL_WARP;
-    return (char *)field + first * (16 >> precision);
+    const size_t tile = (size_t)(site - site % QL_WARP) * count * (16 >> precision);
+    if (precision == QL_DOUBLE)
+        return (char *)field + (tile + site % QL_WARP * 16);
+    const uintptr_t packet = ql_packet_bytes(precision, count);
+    return (char *)((((uintptr_t)field + tile + site % QL_WARP * packet) & -packet) | packet / 8);
+}
+
+typedef struct {
+    uintptr_t packet;
+    unsigned packet_bytes, within;
+} ql_spot;
+
+QL_INLINE ql_spot ql_find_number(ql_precision precision, const char *at, int index)
+{
+    const int size = 4 << (uintptr_t)at % 4, low = size - 1;
+    const int bytes = ((int)(uintptr_t)at & low & ~3) + index * (16 >> precision);
+    const ql_spot spot = {((uintptr_t)at & ~(uintptr_t)low) + (ptrdiff_t)(bytes & ~low) * QL_WARP,
+                          (unsigned)size, (unsigned)(bytes & low)};
+    return spot;
 }
 
 QL_INLINE char *ql_skip(ql_precision precision, const char *at, int numbers)
 {
-    return ql_opaque(at + (size_t)numbers * (16 >> precision) * QL_WARP);
+    if (precision == QL_DOUBLE)
+        return (char *)at + (ptrdiff_t)numbers * 16 * QL_WARP;
+    const ql_spot spot = ql_find_number(precision, at, numbers);
+    return (char *)(spot.packet | spot.within | (uintptr_t)at % 4);
+}
+/* NOLINTEND(performance-no-int-to-ptr) */
+
+/* For QL_SINGLE and QL_HALF. */
+QL_INLINE char *ql_address(ql_precision precision, const char *at, int index)
+{
+    const ql_spot spot = ql_find_number(precision, at, index);
+    return ql_global(spot.packet, spot.packet_bytes) + spot.within;
+}
+
+QL_INLINE ql_word ql_word_of(ql_packet packet, unsigned within)
+{
+    return within == 0   ? (ql_word)packet
+           : within == 4 ? (ql_word)(packet >> 32)
+           : within == 8 ? (ql_word)(packet >> 64)
+                         : (ql_word)(packet >> 96);
+}
+
+/* nvcc splits loads by their uses, and joins them again only between two branches. So a hop asks
+ * for the whole packet each time, as one integer, which nvcc loads once. */
+QL_INLINE bool ql_is_loaded_whole(ql_spot spot)
+{
+    return QL_WHOLE_PACKETS && spot.packet_bytes == 16;
+}
+
+QL_INLINE ql_packet ql_load_packet(ql_spot spot)
+{
+    return *(const ql_packet *)ql_global(spot.packet, 16);
 }
 
 QL_INLINE ql_word ql_load_word(const char *at, int index)
 {
-    return ((const ql_word *)at)[(size_t)index * QL_WARP];
+    const ql_spot spot = ql_find_number(QL_HALF, at, index);
+    return ql_is_loaded_whole(spot) ? ql_word_of(ql_load_packet(spot), spot.within)
+                                    : *(const ql_word *)ql_address(QL_HALF, at, index);
 }
 
 QL_INLINE void ql_store_word(char *at, int index, ql_word value, bool stream)
 {
     (void)stream;
-    ((ql_word *)at)[(size_t)index * QL_WARP] = value;
+    *(ql_word *)ql_address(QL_HALF, at, index) = value;
 }
 
 QL_INLINE float ql_load_lane(const char *at, unsigned lane, int index)
 {
     (void)lane;
-    return ((const float *)at)[(size_t)(index / 2) * 2 * QL_WARP + index % 2];
+    return ((const float *)ql_address(QL_SINGLE, at, index / 2))[index % 2];
 }
 
 QL_INLINE ql_complex ql_load_complex(ql_precision precision, const char *at, int index)
 {
     if (precision == QL_DOUBLE) {
-        const ql_double_pair pair = ((const ql_double_pair *)at)[(size_t)index * QL_WARP];
-        const ql_complex value = {(ql_real)pair.re, (ql_real)pair.im};
+        const ql_packet packet = *(const ql_packet *)ql_pair_at(ql_skip(QL_DOUBLE, at, index));
+        const ql_complex value = {ql_from_double_bits((uint64_t)packet),
+                                  ql_from_double_bits((uint64_t)(packet >> 64))};
         return value;
     }
-    const ql_float_pair pair = ((const ql_float_pair *)at)[(size_t)index * QL_WARP];
-    const ql_complex value = {pair.re, pair.im};
+    const ql_spot spot = ql_find_number(QL_SINGLE, at, index);
+    if (ql_is_loaded_whole(spot)) {
+        const ql_packet packet = ql_load_packet(spot);
+        const ql_complex value = {ql_from_float_bits(ql_word_of(packet, spot.within)),
+                                  ql_from_float_bits(ql_word_of(packet, spot.within + 4))};
+        return value;
+    }
+    const ql_float_pair pair = *(const ql_float_pair *)ql_address(QL_SINGLE, at, index);
+    const ql_complex value = {pair.x, pair.y};
     return value;
 }
 
@@ -188,10 +280,10 @@ QL_INLINE void ql_store_complex(ql_precision precision, char *at, int index, ql_
     (void)stream;
     if (precision == QL_DOUBLE) {
         const ql_double_pair pair = {value.re, value.im};
-        ((ql_double_pair *)at)[(size_t)index * QL_WARP] = pair;
+        *ql_pair_at(ql_skip(QL_DOUBLE, at, index)) = pair;
     } else {
         const ql_float_pair pair = {(float)value.re, (float)value.im};
-        ((ql_float_pair *)at)[(size_t)index * QL_WARP] = pair;
+        *(ql_float_pair *)ql_address(QL_SINGLE, at, index) = pair;
     }
 }
 
@@ -204,81 +296,13 @@ QL_INLINE void ql_prefetch(ql_work work, const char *cell, int site_bytes)
 
 /* A thread's arrays have to be of a fixed size, or they spill. So its room lies in `workspace`. */
 #define QL_ROOM(name, numbers, workspace, site)                                                    \
-    const ql_room name = {(ql_complex *)ql_locate(QL_COMPUTED, workspace, numbers, site), QL_WARP}
+    const ql_room name = {ql_room_start(workspace, numbers, site), QL_WARP}
 
-/* ---- The loop over sites ---- */
-
-QL_INLINE double ql_combine(bool maximum, double a, double b)
+QL_INLINE ql_complex *ql_room_start(void *workspace, int numbers, ql_site site)
 {
-    return maximum ? fmax(a, b) : a + b;
+    return (ql_complex *)workspace + ((size_t)(site - site % QL_WARP) * numbers + site % QL_WARP);
 }
 
-/* Neighbouring warps take the members of one tile, so that they share its links in cache. */
-QL_INLINE uint32_t ql_warp_tile(const ql_grid *grid, uint32_t warp)
-{
-    return grid->first_tile + warp / (grid->members * grid->parts);
-}
-
-/* False if the thread has no site. */
-QL_INLINE bool ql_thread_work(const ql_grid *grid, uint32_t warp, uint32_t lane, ql_work *work)
-{
-    const uint32_t position = ql_warp_tile(grid, warp) * QL_WARP + lane;
-    if (position >= grid->end_site)
-        return false;
-    const uint32_t cell = grid->cells ? grid->cells[position / QL_LANES] : position / QL_LANES;
-    work->site = work->ahead = cell * QL_LANES + position % QL_LANES;
-    work->member = (int)(grid->member_list >> 4 * (warp % grid->members)) & 15;
-    work->part = (int)(warp / grid->members % grid->parts);
-    work->leads = false;
-    return cell != QL_NO_CELL;
-}
-
-/* NULL if no sums are wanted, or the warp lies beyond the region. */
-QL_INLINE double *ql_warp_sums(const ql_grid *grid, uint32_t warp)
-{
-    const size_t tile = ql_warp_tile(grid, warp);
-    if (!grid->partials || tile * QL_WARP >= grid->end_site)
-        return NULL;
-    return grid->partials + ((size_t)(warp % grid->members) * grid->tiles + tile) * QL_MAX_SUMS;
-}
-
-#define QL_JOIN_SYMBOL(name, bits) ql_##name##_##bits
-#define QL_EXPAND_SYMBOL(name, bits) QL_JOIN_SYMBOL(name, bits)
-#define QL_GPU_SYMBOL(name) QL_EXPAND_SYMBOL(name, QL_STORAGE_BITS)
-
-#ifdef __CUDACC__
-template <typename Arguments, void Body(const Arguments *, ql_work, ql_sums *)>
-QL_INLINE void ql_run_thread(const Arguments *arguments, const ql_grid *grid, int sum_count,
-                             bool maximum)
-{
-    const uint32_t warp = blockIdx.x * (blockDim.x / QL_WARP) + threadIdx.x / QL_WARP;
-    const uint32_t lane = threadIdx.x % QL_WARP;
-    ql_work work;
-    ql_sums sums = {};
-    if (ql_thread_work(grid, warp, lane, &work))
-        Body(arguments, work, &sums);
-    double *totals = ql_warp_sums(grid, warp);
-    if (!totals)
-        return;
-    QL_UNROLL
-    for (int i = 0; i < QL_MAX_SUMS; i++) {
-        double total = sums.value[i];
-        for (int distance = QL_WARP / 2; distance > 0 && i < sum_count; distance /= 2)
-            total = ql_combine(maximum, total, __shfl_down_sync(~0U, total, distance));
-        if (lane == 0)
-            totals[i] = total;
-    }
-}
-
-#define QL_DEFINE_KERNEL(name, type, count, maximum)                                               \
-    extern "C" __global__ void QL_GPU_SYMBOL(name)(const __grid_constant__ type arguments,         \
-                                                   const __grid_constant__ ql_grid grid)           \
-    {                                                                                              \
-        ql_run_thread<type, name>(&arguments, &grid, count, maximum);                              \
-    }                                                                                              \
-    static_assert(sizeof(type) <= 4000, "too large for kernel parameters")
-#else
-#include QL_EMULATED_GPU
-#endif
+#include <quarkline/kernel/warp.h>
 
 #endif

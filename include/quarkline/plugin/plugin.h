@@ -58,10 +58,6 @@ extern const ql_kernel_entry ql_end_of_kernels[] __asm__("__stop_ql_kernels")
     __attribute__((visibility("hidden")));
 #define QL_OWN_KERNELS ((ql_kernel_table){ql_first_kernel, ql_end_of_kernels})
 
-typedef struct {
-    double of[QL_MAX_BATCH][QL_MAX_SUMS];
-} ql_member_sums;
-
 /* Kernels on links take the parity as their member. */
 enum { QL_BOTH_PARITIES = 3 };
 
@@ -74,6 +70,7 @@ typedef struct {
     bool share_links;     /* members read the same links, so they should run close together */
     bool maximum;         /* the kernel is a QL_MAX_KERNEL */
     ql_member_sums *sums; /* where the members' sums go, or NULL */
+    int variant;          /* on a GPU, which the tuner has chosen; otherwise 0 */
     int parts; /* on a GPU, threads for each site, if more than one; there are then no sums */
     uint32_t run_cells; /* on a CPU, one thread takes each run of so many cells, in order; or 0 */
 } ql_launch;
