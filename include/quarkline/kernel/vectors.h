@@ -34,6 +34,13 @@ QL_INLINE void ql_prefetch_line(const char *at)
     (void)at;
 }
 
+/* `bytes` is a constant. */
+QL_INLINE void ql_prefetch_bytes(const char *at, int bytes)
+{
+    QL_UNROLLED (line, (bytes + QL_LINE_BYTES - 1) / QL_LINE_BYTES)
+        ql_prefetch_line(at + (size_t)line * QL_LINE_BYTES);
+}
+
 /* Also takes the line from other cores, which read it in the last hop. A store would wait for that.
  * CPUs with AVX2 but without this instruction ignore it. */
 QL_INLINE void ql_prefetch_line_to_write(const char *at)
