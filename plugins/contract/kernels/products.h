@@ -5,12 +5,11 @@
 #include "plugins/contract/kernels/arguments.h"
 
 #include <quarkline/kernel/vectors.h>
-#include <string.h>
 
 QL_INLINE char *locate_numbers(ql_precision precision, const void *vector, int numbers,
                                ql_site site)
 {
-    return ql_locate(precision, vector, (numbers + 2) / 3 * 3, site);
+    return ql_locate(precision, vector, 3 * QL_TRIPLES(numbers), site);
 }
 
 /* A GPU has registers for all rows of an open-spin matrix, and so reads each operand once. */
@@ -19,9 +18,7 @@ enum { ROWS_AT_ONCE = QL_WIDTH == 1 ? SPINS : 1 };
 /* Fetches about two visits ahead. Asking for a whole site at once would stall for many colours. */
 QL_INLINE void prefetch_number(ql_precision precision, const char *at, int colours)
 {
-    ql_work first_lanes;
-    memset(&first_lanes, 0, sizeof first_lanes);
-    ql_prefetch(first_lanes, ql_skip(precision, at, 2 * SPINS * colours), 16 >> precision);
+    ql_prefetch_bytes(ql_skip(precision, at, 2 * SPINS * colours), QL_WIDTH * (16 >> precision));
 }
 
 /* rows[i][b] += sum over c of conj(left_ac) right_bc, with a = spins[i]. The colour moves the

@@ -53,7 +53,7 @@ QL_INLINE ql_real source_number(const source_arguments *a, const source_sites *s
 QL_INLINE void fill_source(const source_arguments *a, ql_work work, ql_sums *sums)
 {
     (void)sums;
-    const int triples = (a->numbers + 2) / 3;
+    const int triples = QL_TRIPLES(a->numbers);
     char *out = ql_locate_vector(a->precision, a->out.of[work.member], triples, work.site);
     source_sites sites;
     for (int lane = 0; lane < QL_WIDTH; lane++) {
