@@ -2,8 +2,6 @@
  * halves of a round trip core/round_trips.h. */
 #include <quarkline/kernel/hop.h>
 
-enum { LINE = 64 };
-
 /* One visit to a cell, for one member. */
 typedef struct {
     const ql_hop_arguments *a;
@@ -38,16 +36,10 @@ QL_INLINE void store_room(char *room, ql_colour_vector v)
 
 /* ---- Prefetching. Later cells mostly have their data, and their neighbours, further on. ---- */
 
-QL_INLINE void prefetch(const char *at, int bytes)
-{
-    QL_UNROLLED (line, (bytes + LINE - 1) / LINE)
-        ql_prefetch_line(at + line * LINE);
-}
-
 QL_INLINE void prefetch_vector(const char *at, int cells_ahead)
 {
     const int bytes = QL_TRIPLE_BYTES(QL_STORED);
-    prefetch(at + cells_ahead * QL_LANES * bytes, QL_WIDTH * bytes);
+    ql_prefetch_bytes(at + cells_ahead * QL_LANES * bytes, QL_WIDTH * bytes);
 }
 
 QL_INLINE int link_stride(ql_link_format format)
@@ -59,23 +51,26 @@ QL_INLINE int link_stride(ql_link_format format)
  * cell's. Fewer leave single-precision links to the hardware, and fetch double ones whole. */
 QL_INLINE int own_lines(const ql_hop_arguments *a, ql_work work, ql_link_format format)
 {
-    const int shares = (QL_WIDTH * ql_link_bytes(format) + 2 * LINE - 1) / (2 * LINE);
+    const int shares =
+        (QL_WIDTH * ql_link_bytes(format) + 2 * QL_LINE_BYTES - 1) / (2 * QL_LINE_BYTES);
     const unsigned others = a->members & (a->members - 1);
-    return others & (others - 1) ? link_stride(format) + work.member % shares * 2 * LINE : 0;
+    return others & (others - 1) ? link_stride(format) + work.member % shares * 2 * QL_LINE_BYTES
+                                 : 0;
 }
 
 /* Outward a link comes in two halves, so that memory stays busy while the result is sent back. */
 QL_INLINE void prefetch_link(visit v, const char *link, bool sending)
 {
-    const int bytes = QL_WIDTH * ql_link_bytes(v.format), cut = (bytes / LINE + 1) / 2 * LINE;
+    const int bytes = QL_WIDTH * ql_link_bytes(v.format),
+              cut = (bytes / QL_LINE_BYTES + 1) / 2 * QL_LINE_BYTES;
     const char *next = link + (v.trip == QL_HOMEWARD ? 4 : 1) * link_stride(v.format);
     if (v.trip == QL_OUTWARD)
-        prefetch(next + sending * cut, sending ? bytes - cut : cut);
+        ql_prefetch_bytes(next + sending * cut, sending ? bytes - cut : cut);
     else if (v.trip == QL_HOMEWARD || v.format.precision == QL_HALF ||
              (v.format.precision == QL_DOUBLE && !v.own_lines))
-        prefetch(next, bytes);
+        ql_prefetch_bytes(next, bytes);
     else
-        prefetch(link + v.own_lines, 2 * LINE);
+        ql_prefetch_bytes(link + v.own_lines, 2 * QL_LINE_BYTES);
 }
 
 QL_INLINE void prefetch_own(visit v, int terms)
@@ -84,12 +79,13 @@ QL_INLINE void prefetch_own(visit v, int terms)
     const ql_hop_arguments *a = v.a;
     const ql_ending ending = ql_locate_ending(a, 1, v.work);
     QL_UNROLLED (term, terms)
-        prefetch((const char *)&a->steps[term].from[a->parity][v.work.site + CELLS * QL_LEGS],
-                 LINE);
+        ql_prefetch_bytes(
+            (const char *)&a->steps[term].from[a->parity][v.work.site + CELLS * QL_LEGS],
+            QL_LINE_BYTES);
     const int bytes = QL_TRIPLE_BYTES(QL_STORED);
-    QL_UNROLLED (line, QL_WIDTH * bytes / LINE)
+    QL_UNROLLED (line, QL_WIDTH * bytes / QL_LINE_BYTES)
         if (!a->stream)
-            ql_prefetch_line_to_write(ending.out + CELLS * QL_LANES * bytes + line * LINE);
+            ql_prefetch_line_to_write(ending.out + CELLS * QL_LANES * bytes + line * QL_LINE_BYTES);
     if (a->has_add)
         prefetch_vector(ending.add, CELLS);
     if (v.trip == QL_HOMEWARD)

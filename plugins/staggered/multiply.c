@@ -11,10 +11,9 @@ QL_INLINE ql_factor find_factor(const product_arguments *a, const product_factor
         n = ql_step(&a->steps, n, factor->legs[i]);
     const ql_factor found = ql_factor_at(&factor->field, n, factor->adjoint);
     /* The next visit mostly needs the matrices that follow. */
-    const int bytes = QL_COLOURS * QL_COLOURS * sizeof(ql_number);
-    const ql_work first_lanes = {0};
+    const int bytes = QL_WIDTH * QL_COLOURS * QL_COLOURS * sizeof(ql_number);
     if (a->prefetches)
-        ql_prefetch(first_lanes, found.data + QL_WIDTH * bytes, bytes);
+        ql_prefetch_bytes(found.data + bytes, bytes);
     return found;
 }
 
