@@ -88,8 +88,9 @@ ql_status ql_multigrid_prepare(ql_operator *op, const ql_solver_options *options
         ql_level_destroy(levels->top);
         *levels = (hierarchy){.count = options->multigrid_levels};
     }
+    /* A solve at another mass may have replaced the site term since the levels were made. */
     if (current(op, dagger))
-        return QL_OK;
+        return ql_operator_prepare_inverse(op, QL_HALF);
     const double start = omp_get_wtime();
     const ql_status status = bring_up_to_date(levels, op, dagger);
     levels->diagonal = op->diagonal;

@@ -180,3 +180,20 @@ Test(multigrid, gives_way_where_it_cannot_converge)
             "Wilson-type");
     destroy_fixture(&f);
 }
+
+Test(multigrid, is_unaffected_by_a_solve_at_another_mass)
+{
+    seed_random(87);
+    const naive_wilson twin = random_wilson((box){{4, 2, 2, 6}}, 3, false, CLOVER, false);
+    fixture f = make_wilson_fixture(&twin);
+    const number *b = random_numbers(f.length);
+    const ql_solver_options multigrid = {.method = QL_METHOD_MULTIGRID},
+                            other = {QL_METHOD_BICGSTAB, .inner_precision = QL_INNER_HALF_LINKS};
+    ql_solve_result result;
+    const number *before = solved(&f, multigrid, b, tight, &result);
+    OK(ql_operator_set_mass(f.op, twin.mass + 3));
+    solved(&f, other, b, tight, &result);
+    OK(ql_operator_set_mass(f.op, twin.mass));
+    cr_expect_eq(relative_error(f.length, solved(&f, multigrid, b, tight, &result), before), 0);
+    destroy_fixture(&f);
+}
