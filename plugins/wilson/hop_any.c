@@ -12,8 +12,7 @@ QL_INLINE ql_colour_vector carry(const ql_hop_arguments *a, ql_work work, const 
     ql_colour_vector half;
     QL_UNROLLED (c, 3)
         half.c[c] = ql_zero();
-    COLOUR_LOOP(colour, columns)
-    {
+    COLOUR_LOOP (colour, columns) {
         ql_complex x =
             project(p, leg->backward, ql_load_number(QL_STORED, leg->in, p.spin * colours + colour),
                     ql_load_number(QL_STORED, leg->in, p.partner * colours + colour));
@@ -74,8 +73,7 @@ QL_INLINE void finish(const ql_hop_arguments *a, ql_work work, ql_sums *sums, ql
 {
     const int numbers = SPINS * a->colours;
     const ql_ending ending = ql_locate_ending(a, QL_TRIPLES(numbers), work);
-    COLOUR_LOOP(t, QL_TRIPLES(numbers))
-    {
+    COLOUR_LOOP (t, QL_TRIPLES(numbers)) {
         ql_triple out;
         QL_UNROLLED (i, 3)
             out.c[i] = 3 * t + i < numbers ? *ql_in_room(total, 3 * t + i) : ql_zero();
@@ -95,11 +93,11 @@ QL_INLINE void hop(const ql_hop_arguments *a, ql_work work, ql_sums *sums, ql_li
         return;
     format.colours = a->colours;
     DECLARE_TOTAL;
-    COLOUR_LOOP(t, QL_TRIPLES(a->colours))
-    hop_and_split(total, a, work, format, 3 * t);
+    COLOUR_LOOP (t, QL_TRIPLES(a->colours))
+        hop_and_split(total, a, work, format, 3 * t);
     QL_LOOPED (chirality, 2)
-        COLOUR_LOOP(t, QL_TRIPLES(2 * a->colours))
-    add_site_term(total, a, work, format, chirality, 3 * t);
+        COLOUR_LOOP (t, QL_TRIPLES(2 * a->colours))
+            add_site_term(total, a, work, format, chirality, 3 * t);
     finish(a, work, sums, total);
 }
 

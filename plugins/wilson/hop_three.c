@@ -7,7 +7,7 @@ QL_INLINE void add_direction(ql_complex sum[SPINS * 3], const ql_hop_arguments *
                              star *found, ql_link_format format, int mu)
 {
 #if QL_WIDTH > 1
-    const lookahead soon = look_ahead(a, work, format, mu);
+    const lookahead soon = look_ahead(found, a, work, format, mu);
 #endif
     const bool dagger = a->dagger && !legs_trade_places(format);
     ql_colour_vector halves[QL_WIDTH == 1 ? 2 : 1][2];
@@ -19,7 +19,7 @@ QL_INLINE void add_direction(ql_complex sum[SPINS * 3], const ql_hop_arguments *
             legs[side] = leg_of(found, a, work, format, mu, side);
         QL_UNROLLED (j, 3) {
 #if QL_WIDTH > 1
-            prefetch(soon, legs, 3 * spin + j, 6);
+            prefetch(soon, legs, mu, 3 * spin + j, 6);
 #endif
             QL_UNROLLED (side, 2)
                 ql_add_column(&half[side], j ? QL_ADD : QL_STORE, &legs[side], 0, j,

@@ -45,9 +45,9 @@ QL_INLINE ql_colour_vector block_rows(ql_real factor, ql_room operand, const ql_
     ql_colour_vector acc;
     QL_UNROLLED (i, 3)
         acc.c[i] = ql_zero();
-    COLOUR_LOOP(j, n)
-    add_block_column(&acc, format.precision, ql_opaque(block), n, first_row, j,
-                     *ql_in_room(operand, j));
+    COLOUR_LOOP (j, n)
+        add_block_column(&acc, format.precision, ql_opaque(block), n, first_row, j,
+                         *ql_in_room(operand, j));
     if (format.precision == QL_HALF)
         factor *= ql_from_float_bits(ql_load_word(blocks, n * n + chirality));
     QL_UNROLLED (i, 3)

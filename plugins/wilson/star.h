@@ -21,14 +21,14 @@ QL_INLINE bool is_backward(const ql_hop_arguments *a, ql_link_format format, int
 
 #if QL_WIDTH > 1
 
-enum { SPINOR_BYTES = SPINS * QL_TRIPLE_BYTES(QL_STORED), LINE_BYTES = 64 };
+enum { SPINOR_BYTES = SPINS * QL_TRIPLE_BYTES(QL_STORED) };
 
 /* A visit's data takes the room of so many sites. */
 enum { BLOCK_SITES = QL_STORED == QL_DOUBLE ? QL_WIDTH : QL_LANES };
 
 typedef struct {
     const char *in[2][4], *link[2][4];
-    _Alignas(LINE_BYTES) char spinors[2][4][SPINOR_BYTES * BLOCK_SITES];
+    _Alignas(QL_LINE_BYTES) char spinors[2][4][SPINOR_BYTES * BLOCK_SITES];
     ql_matrix_room links[4];
     ql_colour_vector third_rows[4][2];
 } star;
@@ -108,18 +108,21 @@ QL_INLINE ql_leg leg_of(const star *found, const ql_hop_arguments *a, ql_work wo
 }
 
 /* One of several equal parts of a prefetch. In a burst, they would hold up the arithmetic. */
-QL_INLINE void prefetch_part(const char *start, int bytes, int part, int parts)
+QL_INLINE void prefetch_part(const char *start, int bytes, bool to_write, int part, int parts)
 {
-    const int lines = (bytes + LINE_BYTES - 1) / LINE_BYTES;
+    const int lines = (bytes + QL_LINE_BYTES - 1) / QL_LINE_BYTES;
     QL_UNROLL
     for (int line = lines * part / parts; line < lines * (part + 1) / parts; line++)
-        __builtin_prefetch(start + line * LINE_BYTES);
+        if (to_write)
+            ql_prefetch_line_to_write(start + (size_t)line * QL_LINE_BYTES);
+        else
+            ql_prefetch_line(start + (size_t)line * QL_LINE_BYTES);
 }
 
 /* What a later cell needs from beyond the caches, besides links: with each direction, a quarter of
- * the blocks and one of the vectors. Where there is none, the arguments stand in. */
+ * the blocks and one or two vectors. Where there is none, the star itself stands in. */
 typedef struct {
-    const char *blocks, *vector;
+    const char *blocks, *vectors[2];
 } lookahead;
 
 QL_INLINE int quarter_of_blocks(ql_link_format format)
@@ -127,26 +130,27 @@ QL_INLINE int quarter_of_blocks(ql_link_format format)
     return BLOCK_SITE_NUMBERS(format.precision, 6) * (16 >> format.precision) * BLOCK_SITES / 4;
 }
 
-QL_INLINE lookahead look_ahead(const ql_hop_arguments *a, ql_work work, ql_link_format format,
-                               int mu)
+QL_INLINE lookahead look_ahead(const star *found, const ql_hop_arguments *a, ql_work work,
+                               ql_link_format format, int mu)
 {
     const ql_site site = work.ahead + work.site % QL_LANES;
-    lookahead soon = {(const char *)a, (const char *)a};
+    const char *spare = found->spinors[0][0];
+    lookahead soon = {spare, {NULL, NULL}};
     if (a->site.count)
         soon.blocks = locate_blocks(a, format, 0, site) + (size_t)mu * quarter_of_blocks(format);
-    /* Of the neighbours, only the one forward in time has not been seen lately. */
-    if (mu == 0)
-        soon.vector =
-            ql_locate_member(&a->in, SPINS, work, ql_neighbour(a, 0, site, 3, false).site);
-    else if (mu > 1 || !a->stream)
-        soon.vector = ql_locate_member(mu == 1   ? &a->out
-                                       : mu == 2 ? &a->add
-                                                 : &a->dot,
-                                       SPINS, work, site);
+    /* Of the neighbours, only those in time have not been seen lately. */
+    if (mu % 2 == 0)
+        soon.vectors[0] =
+            ql_locate_member(&a->in, SPINS, work, ql_neighbour(a, 0, site, 3, mu).site);
+    else if (mu == 1)
+        soon.vectors[0] = a->stream ? spare : ql_locate_member(&a->out, SPINS, work, site);
+    else
+        QL_UNROLLED (i, 2)
+            soon.vectors[i] = ql_locate_member(i ? &a->dot : &a->add, SPINS, work, site);
     return soon;
 }
 
-QL_INLINE void prefetch(lookahead soon, const ql_leg legs[2], int part, int parts)
+QL_INLINE void prefetch(lookahead soon, const ql_leg legs[2], int mu, int part, int parts)
 {
     const ql_link_format format = legs[0].format;
     const int bytes = ql_link_bytes(format),
@@ -154,9 +158,11 @@ QL_INLINE void prefetch(lookahead soon, const ql_leg legs[2], int part, int part
     QL_UNROLLED (side, 2)
         if (!side || format.form != QL_REAL_LINKS)
             prefetch_part(legs[side].link + (size_t)QL_CELLS_AHEAD * cell, bytes * BLOCK_SITES,
-                          part, parts);
-    prefetch_part(soon.blocks, quarter_of_blocks(format), part, parts);
-    prefetch_part(soon.vector, SPINOR_BYTES * BLOCK_SITES, part, parts);
+                          false, part, parts);
+    prefetch_part(soon.blocks, quarter_of_blocks(format), false, part, parts);
+    QL_UNROLLED (i, 2)
+        if (i == 0 || mu == 3)
+            prefetch_part(soon.vectors[i], SPINOR_BYTES * BLOCK_SITES, mu == 1, part, parts);
 }
 
 #else
