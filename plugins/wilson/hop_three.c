@@ -94,7 +94,6 @@ QL_INLINE void finish(const ql_hop_arguments *a, ql_work work, ql_sums *sums, ql
 APART void finish_any(const ql_hop_arguments *__restrict a, ql_work work, ql_sums *__restrict sums,
                       ql_complex *sum, ql_precision links)
 {
-
     if (QL_STORED == QL_SINGLE && links == QL_HALF)
         finish(a, work, sums, sum, ql_format(QL_HALF, QL_WHOLE_LINKS, 3));
     else

@@ -24,7 +24,11 @@ QL_INLINE bool is_backward(const ql_hop_arguments *a, ql_link_format format, int
 enum { SPINOR_BYTES = SPINS * QL_TRIPLE_BYTES(QL_STORED) };
 
 /* A visit's data takes the room of so many sites. */
-enum { BLOCK_SITES = QL_STORED == QL_DOUBLE ? QL_WIDTH : QL_LANES };
+#if QL_STORAGE_BITS == 64
+enum { BLOCK_SITES = QL_WIDTH };
+#else
+enum { BLOCK_SITES = QL_LANES };
+#endif
 
 typedef struct {
     const char *in[2][4], *link[2][4];
@@ -35,6 +39,7 @@ typedef struct {
 
 #define APART static __attribute__((noinline))
 
+/* Copies real numbers, or words, into the lanes being worked on. */
 APART const char *permuted(char *to, const char *from, int numbers, unsigned mask)
 {
     enum {
@@ -50,6 +55,7 @@ APART const char *permuted(char *to, const char *from, int numbers, unsigned mas
     return to;
 }
 
+/* `to` may be `from`. */
 APART const char *weighted(char *to, const char *from, const ql_hop_arguments *a, ql_site site,
                            int leg)
 {
@@ -79,7 +85,8 @@ QL_INLINE void find_star(star *found, const ql_hop_arguments *a, ql_work work,
             found->in[side][mu] = in;
             const char *link = ql_locate_link(a, 0, format, work.site, mu, backward);
             if (side && !ql_has_own_legs(format) && QL_RARELY(neighbour.mask))
-                link = permuted((char *)&found->links[mu], link, 18, neighbour.mask);
+                link = permuted((char *)&found->links[mu], link, 2 * ql_link_numbers(format),
+                                neighbour.mask);
             found->link[side][mu] = link;
             ql_complete_leg(a, 0, (ql_leg){.format = format, .link = link},
                             &found->third_rows[mu][side]);
@@ -100,10 +107,12 @@ QL_INLINE ql_leg leg_of(const star *found, const ql_hop_arguments *a, ql_work wo
 {
     (void)a, (void)work;
     found = (const star *)ql_opaque(found);
-    const bool own = ql_has_own_legs(format);
-    const ql_leg leg = {
-        found->in[side][mu],         0, side, side && !own, format, found->link[side][mu],
-        &found->third_rows[mu][side]};
+    const ql_leg leg = {.in = found->in[side][mu],
+                        .backward = side,
+                        .adjoint = side && !ql_has_own_legs(format),
+                        .format = format,
+                        .link = found->link[side][mu],
+                        .third_row = &found->third_rows[mu][side]};
     return leg;
 }
 

@@ -145,7 +145,7 @@ QL_INLINE ql_real ql_permute(ql_real a, unsigned mask)
 QL_INLINE ql_real ql_load_permuted(const char *at, unsigned mask)
 {
 #if QL_VECTOR_BITS == 256
-    const unsigned floats = mask * (sizeof(ql_scalar) / sizeof(float)), low = floats & 4;
+    const unsigned floats = mask * (QL_LANES / QL_WIDTH), low = floats & 4;
     const __m256 halves =
         _mm256_loadu2_m128((const float *)at + (low ^ 4), (const float *)at + low);
     return (ql_real)_mm256_permutevar_ps(halves,
