@@ -15,7 +15,6 @@ typedef enum {
     QL_TABLE_COUNT
 } ql_table;
 
-typedef struct ql_spare ql_spare;
 typedef struct ql_halo ql_halo;
 typedef struct ql_stopwatch ql_stopwatch;
 
@@ -30,7 +29,6 @@ struct ql_lattice {
     ql_stopwatch *stopwatch; /* NULL unless the lattice is profiled */
     bool borrows_device;     /* and the stopwatch */
     void *tables[QL_TABLE_COUNT][2];
-    ql_spare *spares;
     int unused_harvests; /* by lone solves, since a solve last repeated one on the same operator */
 };
 

@@ -113,9 +113,18 @@ static void pack_and_send(exchange_run *run)
     run->ranks->transport->start(run->requests->handles, run->requests->count);
 }
 
+/* A wait for messages costs nothing while a GPU still has work, and the host must go on polling. */
+static void profile_waiting(const exchange_run *run)
+{
+    const ql_lattice *lattice = run->halo->lattice;
+    if (lattice->stopwatch && ql_device_is_idle(run->device))
+        ql_profile_turn(lattice, QL_PHASE_HALO_WAIT);
+}
+
 /* The directions whose messages have all come. */
 static unsigned arrived(const exchange_run *run)
 {
+    profile_waiting(run);
     unsigned missing = 0;
     for (int i = 0; i < run->requests->receives; i++)
         if (!run->ranks->transport->finished(&run->requests->handles[i], 1))
@@ -169,7 +178,6 @@ static void compute_interior(const exchange_run *run)
         region.end = end - region.first > part ? region.first + part : end;
         ql_profile_turn(run->halo->lattice, QL_PHASE_KERNELS);
         ql_device_launch(run->device, run->what->reader, region);
-        ql_profile_turn(run->halo->lattice, QL_PHASE_HALO_WAIT);
         arrived(run);
     }
 }
@@ -193,7 +201,6 @@ static void receive_and_compute(const exchange_run *run, ql_schedule schedule)
         computed = 1;
     }
     while (unpacked != all) {
-        ql_profile_turn(run->halo->lattice, QL_PHASE_HALO_WAIT);
         const unsigned ready = arrived(run);
         if (ready == unpacked || (schedule != QL_OVERLAP_BY_FACE && ready != all))
             continue;
@@ -204,7 +211,7 @@ static void receive_and_compute(const exchange_run *run, ql_schedule schedule)
         computed = readers_within(ready);
     }
     while (!run->ranks->transport->finished(run->requests->handles, run->requests->count))
-        ql_profile_turn(run->halo->lattice, QL_PHASE_HALO_WAIT);
+        profile_waiting(run);
     ql_profile_turn(run->halo->lattice, QL_PHASE_KERNELS);
 }
 

@@ -21,9 +21,14 @@ static bool should_fail(const void *caller)
            strstr(module.dli_fname, "libquarkline") && --allocations_until_failure == 0;
 }
 
-void *real_calloc(size_t count, size_t size) __asm__("__libc_calloc");
-void *real_realloc(void *memory, size_t size) __asm__("__libc_realloc");
-void *real_memalign(size_t alignment, size_t size) __asm__("__libc_memalign");
+#ifdef SANITIZED
+#define REAL(name) __asm__("__interceptor_" name)
+#else
+#define REAL(name) __asm__("__libc_" name)
+#endif
+void *real_calloc(size_t count, size_t size) REAL("calloc");
+void *real_realloc(void *memory, size_t size) REAL("realloc");
+void *real_memalign(size_t alignment, size_t size) REAL("memalign");
 void *failing_calloc(size_t count, size_t size) __asm__("calloc");
 void *failing_realloc(void *memory, size_t size) __asm__("realloc");
 int failing_memalign(void **out, size_t alignment, size_t size) __asm__("posix_memalign");
