@@ -29,7 +29,7 @@ static const char *const source_names[] = {"point", "gaussian", "wall", "z2", NU
 typedef struct {
     int source_type;
     ql_source source;
-    double boundary[4];
+    double boundary[4], theta[4];
     bool smears_sink;
     ql_gaussian_smearing smearing;
     job_solves solves;
@@ -56,9 +56,21 @@ static ql_status read_source(const cli_options *options, measurement *m)
     }
     QL_REQUIRE(m->source_type == Z2 || !option_text(options, OPTION_SEED),
                "--seed goes only with --source-type z2");
-    m->boundary[3] = 1;
-    QL_TRY(option_numbers(options, OPTION_BOUNDARY, 4, m->boundary));
     return option_seed(options, OPTION_SEED, &m->source.seed);
+}
+
+/* The correlators depend on these as the operator does, so they must not reach it unseen. */
+static ql_status read_phases(const cli_options *options, measurement *m)
+{
+    for (int i = 0; i < options->extra_setting_count; i++) {
+        const char *name = options->extra_settings[i];
+        QL_REQUIRE(strcmp(name, "boundary") != 0 && strcmp(name, "theta") != 0 &&
+                       strcmp(name, "representation") != 0,
+                   "spectrum needs --%s in place of --set %s", name, name);
+    }
+    m->boundary[3] = !option_text(options, OPTION_THETA);
+    QL_TRY(option_numbers(options, OPTION_BOUNDARY, 4, m->boundary));
+    return option_numbers(options, OPTION_THETA, 4, m->theta);
 }
 
 static ql_status read_smearing(cli_job *job, measurement *m)
@@ -177,20 +189,22 @@ static ql_status correlate(const cli_job *job, measurement *m, ql_contraction ki
 }
 
 /* Three quarks take the boundary's phase three times, which shifts the momenta that they can have.
- */
+ * A wave first gathers theta from the links on to the boundary. */
 static ql_status correlate_nucleon(const cli_job *job, measurement *m)
 {
     const correlators *all = &m->all;
     ql_momentum *momenta = calloc(all->momentum_count, sizeof *momenta);
     ql_status status = job_have_memory(job->options, momenta);
-    for (int i = 0; i < all->momentum_count && status == QL_OK; i++)
-        for (int mu = 0; mu < 4; mu++)
-            if (mu != all->direction)
-                momenta[i].p[mu] = all->momenta[i].p[mu] - remainder(3 * m->boundary[mu], 2) / 2;
-    const ql_number wrap = ql_half_turns(3 * m->boundary[all->direction]);
+    double turns[4];
+    for (int mu = 0; mu < 4; mu++) {
+        turns[mu] = remainder(3 * (m->boundary[mu] + m->theta[mu]), 2);
+        const double shift = 1.5 * m->theta[mu] - (mu == all->direction ? 0 : turns[mu] / 2);
+        for (int i = 0; i < all->momentum_count && status == QL_OK; i++)
+            momenta[i].p[mu] = all->momenta[i].p[mu] + shift;
+    }
     if (status == QL_OK)
-        status =
-            correlate(job, m, QL_CONTRACT_NUCLEON, momenta, CHANNEL_NUCLEON, wrap.re + I * wrap.im);
+        status = correlate(job, m, QL_CONTRACT_NUCLEON, momenta, CHANNEL_NUCLEON,
+                           cexp(I * M_PI * turns[all->direction]));
     free(momenta);
     return status;
 }
@@ -231,6 +245,7 @@ static ql_status report(cli_job *job, const measurement *m, double contract_seco
 static ql_status measure(cli_job *job, measurement *m)
 {
     QL_TRY(read_source(job->options, m));
+    QL_TRY(read_phases(job->options, m));
     QL_TRY(read_smearing(job, m));
     QL_TRY(read_momenta(job->options, m));
     QL_TRY(job_create_solver(job, true, &m->solves));

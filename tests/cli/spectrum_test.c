@@ -215,6 +215,23 @@ Test(spectrum, moving_the_source_with_the_links_changes_nothing)
     }
 }
 
+Test(spectrum, theta_gives_the_correlators_of_the_same_boundary)
+{
+    const box lattice = {{4, 2, 2, 6}};
+    save_links(lattice, random_links(lattice, 0.6));
+    const char *command = SPECTRUM WILSON "--momenta 1,0,1 --origin 3,1,1,4 --out c.npy";
+    SUCCEEDS("%s --boundary 0.3,0,0.9,0.8", command);
+    size_t count = 0;
+    const number *expected = load_array("c.npy", NULL, &count);
+    const char *cases[] = {"0.3,0,0.9,0.8", "0.5,0,0.9,-0.2 --boundary -0.2,0,0,1"};
+    for (int i = 0; i < 2; i++) {
+        SUCCEEDS("%s --theta %s", command, cases[i]);
+        const number *found = load_array("c.npy", NULL, NULL);
+        for (size_t at = 0; at < count; at += 6)
+            BELOW(relative_error(6, found + at, expected + at), 1e-8);
+    }
+}
+
 /* On unit links the noise's error is of the order of one over the root of the points on a slice. */
 Test(spectrum, noise_estimates_the_point_source)
 {
@@ -265,6 +282,7 @@ Test(spectrum, bad_requests_are_named)
                               {"--width 2", "need --source-type gaussian"},
                               {"--smear-sink --width 0", "must be positive"},
                               {"--seed 1", "only with --source-type z2"},
+                              {"--set boundary=0,0,0,0", "needs --boundary"},
                               {"--source-type z2 --channels pion,nucleon", "'nucleon'"}};
     save_unit_links((box){{2, 2, 2, 4}});
     for (size_t i = 0; i < sizeof cases / sizeof cases[0]; i++)
