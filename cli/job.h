@@ -6,7 +6,7 @@
 #include "cli/report.h"
 #include "formats/npy.h"
 
-#include <quarkline/plugin/plugin.h>
+#include <quarkline/errors.h>
 
 typedef struct {
     const cli_options *options;

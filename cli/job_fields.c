@@ -104,7 +104,7 @@ ql_status job_create_result(cli_job *job, ql_sites sites, int copies)
 static size_t result_site_bytes(const cli_job *job)
 {
     const ql_field_shape shape = ql_field_get_shape(job->result);
-    return sizeof(ql_number) * shape.spins * shape.colours;
+    return 2 * sizeof(double) * shape.spins * shape.colours;
 }
 
 /* This rank's part of one vector, or of one slice of it. Moves the offset past the whole. */

@@ -1,7 +1,7 @@
 #include "cli/command.h"
 #include "cli/report.h"
 
-#include <quarkline/plugin/plugin.h>
+#include <quarkline/errors.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>

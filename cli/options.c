@@ -3,7 +3,7 @@
 #include <ctype.h>
 #include <errno.h>
 #include <math.h>
-#include <quarkline/plugin/plugin.h>
+#include <quarkline/errors.h>
 #include <stdlib.h>
 #include <string.h>
 

@@ -142,9 +142,7 @@ static ql_status prepare_smearing_links(cli_job *job, const measurement *m)
         ql_links_destroy(job->links);
         job->links = represented;
     }
-    ql_link_phases phases = {0};
-    memcpy(phases.boundary, m->boundary, sizeof phases.boundary);
-    return ql_ranks_agree(job->options->ranks, ql_links_apply_phases(job->links, &phases));
+    return ql_links_apply_boundary(job->links, m->boundary);
 }
 
 static ql_status propagate(cli_job *job, measurement *m)

@@ -3,7 +3,7 @@
 #define QL_FORMATS_FILE_H
 
 #include <limits.h>
-#include <quarkline/plugin/plugin.h>
+#include <quarkline/errors.h>
 #include <quarkline/ranks.h>
 #include <stdio.h>
 

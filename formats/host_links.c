@@ -5,12 +5,16 @@
 #include <float.h>
 #include <math.h>
 
+typedef struct {
+    double re, im;
+} matrix_entry;
+
 /* The conjugate of the cross product of the first two. */
-static void rebuild_third_row(ql_number u[3][3])
+static void rebuild_third_row(matrix_entry u[3][3])
 {
     for (int k = 0; k < 3; k++) {
         const int i = (k + 1) % 3, j = (k + 2) % 3;
-        const ql_number a = u[0][i], b = u[1][j], c = u[0][j], d = u[1][i];
+        const matrix_entry a = u[0][i], b = u[1][j], c = u[0][j], d = u[1][i];
         u[2][k].re = (a.re * b.re - a.im * b.im) - (c.re * d.re - c.im * d.im);
         u[2][k].im = (c.re * d.im + c.im * d.re) - (a.re * b.im + a.im * b.re);
     }
@@ -30,7 +34,7 @@ static void decode(double *to, const char *from, size_t reals, const gauge_file 
         for (size_t i = 0; i < reals; i++)
             to[i] = load_float(from + i * sizeof(float), gauge->links.swapped);
     if (gauge->encoding == TWO_ROWS)
-        rebuild_third_row((ql_number(*)[3])to);
+        rebuild_third_row((matrix_entry(*)[3])to);
     else if (gauge->encoding == QUATERNION)
         expand_quaternion(to);
 }

@@ -1,6 +1,6 @@
 #include "cli/bench/choices.h"
 
-#include <quarkline/plugin/plugin.h>
+#include <quarkline/errors.h>
 #include <stdio.h>
 #include <string.h>
 

@@ -29,7 +29,7 @@ static ql_status prepare(bench_run *run, bench_row *row)
     const double numbers = (double)fields * row->batch * which->spins * colours;
     row->cost =
         (bench_cost){8 * numbers * which->products, 2 * numbers * storage_bytes(row->precision)};
-    QL_TRY(bench_make_host(run, sizeof(ql_number) * which->momenta * run->job->extents[3] *
+    QL_TRY(bench_make_host(run, 2 * sizeof(double) * which->momenta * run->job->extents[3] *
                                     ql_contraction_channels(which->kind)));
     return bench_make_fields(
         run, fields,

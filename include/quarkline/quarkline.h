@@ -91,11 +91,16 @@ enum { QL_MAX_COLOURS = 32 };
 /* Makes unit links. */
 QL_API ql_status ql_links_create(ql_lattice *lattice, int colours, ql_links **out);
 QL_API void ql_links_destroy(ql_links *links);
+QL_API ql_lattice *ql_links_lattice(const ql_links *links);
+QL_API int ql_links_colours(const ql_links *links);
 
 /* Takes the matrices as they are. A NaN or infinity is refused, and the links are then undefined.
  */
 QL_API ql_status ql_links_import(ql_links *links, const void *host, ql_host_layout layout);
 QL_API ql_status ql_links_export(const ql_links *links, void *host, ql_host_layout layout);
+
+/* Multiplies the links that wrap round along mu by exp(i pi boundary[mu]). */
+QL_API ql_status ql_links_apply_boundary(ql_links *links, const double boundary[4]);
 
 /* Makes the links of "fundamental", "adjoint", "symmetric" or "antisymmetric" fermions from SU(N)
  * ones, in the bases of docs/conventions.md. */
