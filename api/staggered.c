@@ -3,6 +3,7 @@
 
 #include <math.h>
 #include <quarkline/plugin/staggered.h>
+#include <string.h>
 
 static ql_status load(bool has_arguments, const ql_staggered_links_interface **staggered)
 {
@@ -15,6 +16,9 @@ ql_status ql_staggered_apply_phases(ql_links *links, const char *convention,
 {
     const ql_staggered_links_interface *staggered = NULL;
     const ql_status status = load(links && convention && boundary, &staggered);
+    if (status == QL_OK)
+        QL_EXPECT_SAME(ql_links_lattice(links)->ranks, boundary[0], boundary[1], boundary[2],
+                       boundary[3], (uint32_t)ql_hash(0, convention, strlen(convention)));
     return ql_agree_on_links(
         links, status == QL_OK ? staggered->apply_phases(links, convention, boundary) : status);
 }

@@ -16,7 +16,7 @@ unsigned ql_field_members(const ql_field *field, int first, int most)
 ql_batch ql_field_batch(const ql_field *field, int parity, int first)
 {
     ql_batch batch = {.lattice = field->lattice,
-                      .triples = (field->shape.spins * field->shape.colours + 2) / 3,
+                      .triples = QL_TRIPLES(field->shape.spins * field->shape.colours),
                       .precision = field->shape.precision};
     QL_FOR_MEMBERS (m, ql_field_members(field, first, QL_MAX_BATCH))
         batch.vectors.of[m] = field->vectors[first + m][parity];
@@ -66,7 +66,6 @@ static ql_status fill(ql_field *field)
 static ql_status create(ql_lattice *lattice, ql_field_shape shape, ql_field **out)
 {
     QL_REQUIRE(lattice && out, "ql_field_create was given NULL");
-    *out = NULL;
     QL_REQUIRE(shape.spins > 0 && shape.colours > 0 &&
                    shape.spins <= MAX_SITE_NUMBERS / shape.colours,
                "a field of %d spins and %d colours: a site holds from 1 to %d numbers", shape.spins,
@@ -86,8 +85,10 @@ static ql_status create(ql_lattice *lattice, ql_field_shape shape, ql_field **ou
 
 ql_status ql_field_create(ql_lattice *lattice, ql_field_shape shape, ql_field **out)
 {
+    if (out)
+        *out = NULL;
     const ql_status status = ql_agree(lattice, create(lattice, shape, out));
-    if (status != QL_OK && lattice && out) {
+    if (status != QL_OK && out) {
         ql_field_destroy(*out);
         *out = NULL;
     }

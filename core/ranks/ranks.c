@@ -115,35 +115,49 @@ void ql_ranks_destroy(ql_ranks *ranks)
     free(ranks);
 }
 
+/* A transport counts in an int. */
+static ql_status check_items(ql_ranks *ranks, const void *items, double count)
+{
+    QL_REQUIRE(count >= 0 && count <= INT_MAX,
+               "%.0f items for the ranks: there must be from 0 to %d", count, INT_MAX);
+    QL_REQUIRE(items || count == 0, "the items for the ranks are NULL");
+    QL_EXPECT_SAME(ranks, count);
+    return ql_ranks_confirm(ranks);
+}
+
 ql_status ql_ranks_broadcast(ql_ranks *ranks, void *data, size_t bytes)
 {
-    QL_EXPECT_SAME(ranks, (double)bytes);
-    if (ranks && ql_ranks_confirm(ranks) == QL_OK)
+    const ql_status status = check_items(ranks, data, (double)bytes);
+    if (ranks && status == QL_OK)
         ranks->transport->broadcast(&ranks->channel, data, bytes, 0);
-    return ql_ranks_agree(ranks, QL_OK);
+    return ql_ranks_agree(ranks, status);
 }
 
 ql_status ql_ranks_any(ql_ranks *ranks, bool *flag)
 {
-    double any = *flag;
-    ql_ranks_reduce(ranks, &any, 1, true);
-    *flag = any != 0;
-    return ql_ranks_agree(ranks, QL_OK);
+    const ql_status status = check_items(ranks, flag, 1);
+    if (status == QL_OK) {
+        double any = *flag;
+        ql_ranks_reduce(ranks, &any, 1, true);
+        *flag = any != 0;
+    }
+    return ql_ranks_agree(ranks, status);
 }
 
 ql_status ql_ranks_sum(ql_ranks *ranks, double *values, int count)
 {
-    QL_EXPECT_SAME(ranks, count);
-    ql_ranks_reduce(ranks, values, count, false);
-    return ql_ranks_agree(ranks, QL_OK);
+    const ql_status status = check_items(ranks, values, count);
+    if (status == QL_OK)
+        ql_ranks_reduce(ranks, values, count, false);
+    return ql_ranks_agree(ranks, status);
 }
 
 ql_status ql_ranks_xor(ql_ranks *ranks, uint32_t *words, int count)
 {
-    QL_EXPECT_SAME(ranks, count);
-    if (ranks && ql_ranks_confirm(ranks) == QL_OK)
+    const ql_status status = check_items(ranks, words, count);
+    if (ranks && status == QL_OK)
         ranks->transport->reduce(&ranks->channel, words, count, QL_XOR_WORDS);
-    return ql_ranks_agree(ranks, QL_OK);
+    return ql_ranks_agree(ranks, status);
 }
 
 void ql_ranks_reduce(ql_ranks *ranks, double *values, int count, bool maximum)

@@ -6,6 +6,7 @@
 #include <mpi.h>
 #include <quarkline/contract.h>
 #include <quarkline/gauge.h>
+#include <quarkline/staggered.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -256,6 +257,13 @@ RANK_CHECK(arguments)
         "disagree");
     expect_shared_failure(ql_field_export(j.x, 0, odd_one ? NULL : j.host, (ql_host_layout){0}),
                           "NULL");
+    expect_shared_failure(
+        ql_staggered_apply_phases(j.links, odd_one ? "tifr" : "milc", (double[4]){0}), "disagree");
+    expect_shared_failure(ql_links_apply_boundary(j.links, (double[4]){odd_one}), "disagree");
+    expect_shared_failure(ql_ranks_sum(w->partition.ranks, &(double){0}, -1), "-1 items");
+    expect_shared_failure(ql_ranks_broadcast(w->partition.ranks, j.host, 1UL << 32),
+                          "4294967296 items");
+    expect_shared_failure(ql_ranks_any(w->partition.ranks, odd_one ? NULL : &(bool){0}), "NULL");
     j.host[0] = odd_one ? NAN : 0;
     expect_shared_failure(ql_field_import(j.x, 0, j.host, (ql_host_layout){0}), "NaN");
     OK(make_call(&j, 10));
