@@ -2,6 +2,7 @@
 #ifndef QUARKLINE_PLUGIN_PLUGIN_H
 #define QUARKLINE_PLUGIN_PLUGIN_H
 
+#include <quarkline/errors.h>
 #include <quarkline/kernel/arguments.h>
 
 /* ---- The descriptor ---- */
@@ -24,26 +25,6 @@ typedef struct {
 
 /* A plugin's one exported symbol. */
 QL_API extern const ql_plugin quarkline_plugin;
-
-/* ---- Errors ---- */
-
-QL_API void ql_set_error(const char *format, ...) __attribute__((format(printf, 1, 2)));
-
-/* Leaves a message and gives `status`. */
-#define QL_FAIL(status, ...) (ql_set_error(__VA_ARGS__), (status))
-
-#define QL_TRY(call)                                                                               \
-    do {                                                                                           \
-        const ql_status ql_tried = (call);                                                         \
-        if (ql_tried != QL_OK)                                                                     \
-            return ql_tried;                                                                       \
-    } while (0)
-
-#define QL_REQUIRE(condition, ...)                                                                 \
-    do {                                                                                           \
-        if (!(condition))                                                                          \
-            return QL_FAIL(QL_ERROR_ARGUMENT, __VA_ARGS__);                                        \
-    } while (0)
 
 /* ---- Kernels ---- */
 
@@ -114,9 +95,6 @@ QL_API ql_lattice *ql_field_lattice(const ql_field *field);
 QL_API void *ql_field_vector(const ql_field *field, int index, int parity);
 
 /* ---- Links ---- */
-
-QL_API ql_lattice *ql_links_lattice(const ql_links *links);
-QL_API int ql_links_colours(const ql_links *links);
 
 /* Makes links whose contents are undefined. */
 QL_API ql_status ql_links_allocate(ql_lattice *lattice, int colours, ql_links **out);
