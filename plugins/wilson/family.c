@@ -8,11 +8,11 @@ static int hop_stages(ql_hop_variant variant, ql_hop_stage stages[QL_MAX_STAGES]
 {
     static const char *const for_three[2][3] = {
         {"wilson", "wilson_two_rows", "wilson_real"},
-        {"wilson_half_links", "wilson_half_links_two_rows"}};
+        {"wilson_half_links", "wilson_half_links_two_rows", "wilson_half_links_real"}};
     static const char *const for_any[2][2] = {
         {"wilson_any", "wilson_any_real"}, {"wilson_any_half_links", "wilson_any_half_links_real"}};
     stages[0].kernel = for_three[variant.half_links][variant.form];
-    if (stages[0].kernel && variant.colours == 3 && !variant.some_legs)
+    if (variant.colours == 3 && !variant.some_legs)
         return 1;
     stages[0] = (ql_hop_stage){for_any[variant.half_links][variant.form == QL_REAL_LINKS],
                                QL_TRIPLES(variant.colours)};

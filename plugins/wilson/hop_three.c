@@ -119,6 +119,7 @@ QL_HOP_KERNEL(wilson_two_rows, hop, QL_STORED, QL_TWO_ROWS, 0);
 #endif
 #if QL_STORAGE_BITS == 32
 QL_HOP_KERNEL(wilson_half_links, hop, QL_HALF, QL_WHOLE_LINKS, 0);
+QL_HOP_KERNEL(wilson_half_links_real, hop, QL_HALF, QL_REAL_LINKS, 0);
 #endif
 #if QL_STORAGE_BITS == 32 && QL_WIDTH == 1
 QL_HOP_KERNEL(wilson_half_links_two_rows, hop, QL_HALF, QL_TWO_ROWS, 0);

@@ -77,6 +77,47 @@ Test(wilson, solves_with_every_method_and_inner_precision)
     }
 }
 
+/* A wrong hop on 16-bit links would still converge, after many more steps or in more precision. */
+Test(wilson, sixteen_bit_links_cost_few_iterations)
+{
+    seed_random(43);
+    for (int trial = 0; trial < 3 * WILSON_KINDS; trial++) {
+        const int row = trial / WILSON_KINDS;
+        const naive_wilson twin = random_wilson(small_shapes[trial % 4], row < 2 ? 3 : 2, row == 1,
+                                                trial % WILSON_KINDS, trial % 4 < 2);
+        fixture f = make_wilson_fixture(&twin);
+        const number *b = random_numbers(f.length);
+        ql_solve_result results[2];
+        for (int exact = 0; exact < 2; exact++)
+            solved(&f,
+                   (ql_solver_options){.method = QL_METHOD_BICGSTAB,
+                                       .inner_precision =
+                                           exact ? QL_INNER_DOUBLE : QL_INNER_HALF_LINKS,
+                                       .dagger = trial % 3 == 0},
+                   b, (ql_residual){1e-10, 0}, &results[exact]);
+        cr_expect(results[0].converged && results[0].inner_precision == QL_INNER_HALF_LINKS &&
+                      results[0].iterations <= 1.15 * results[1].iterations + 2,
+                  "trial %d: %d iterations for %d", trial, results[0].iterations,
+                  results[1].iterations);
+        destroy_fixture(&f);
+    }
+}
+
+/* A CPU takes such a batch in stretches of 256 cells, and this lattice has 600. */
+Test(wilson, a_batch_on_many_cells_matches_the_naive_hop)
+{
+    const naive_wilson twin = random_wilson((box){{10, 8, 10, 12}}, 3, false, PLAIN, false);
+    fixture f = make_wilson_fixture(&twin);
+    const number *in = random_numbers(2 * f.length);
+    ql_field *out = make_field(&f, QL_ALL_SITES, QL_SINGLE, 2, NULL);
+    OK(ql_operator_apply(f.op, false, out, make_field(&f, QL_ALL_SITES, QL_SINGLE, 2, in)));
+    for (int m = 0; m < 2; m++)
+        BELOW(relative_error(f.length, vector_of(&f, out, m),
+                             naive_wilson_apply(&twin, false, in + m * f.length)),
+              tolerance_of[QL_SINGLE]);
+    destroy_fixture(&f);
+}
+
 Test(wilson, hops_along_each_leg_and_along_all_at_once)
 {
     for (int trial = 0; trial < 6; trial++) {
