@@ -9,6 +9,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+static const char CACHE_FILE[] = "hop-variants";
+
 /* Trials start only after so many hops that they add some 4% to the time so far. */
 enum { TIMED_HOPS = 4, CANDIDATES = QL_VARIANT_BUILDS + QL_VARIANT_BLOCKS - 1 };
 enum { PATIENCE = 25 * CANDIDATES * (1 + TIMED_HOPS), COMPARED_BYTES = 1 << 18 };
@@ -121,7 +123,7 @@ static void announce(const ql_lattice *lattice, const trial *t, uint64_t key)
 {
     char name[QL_VARIANT_TEXT];
     t->device->gpu->name_variant(t->best, name);
-    ql_tuning_cache_save(cache_key(lattice, key), name);
+    ql_tuning_cache_save(CACHE_FILE, cache_key(lattice, key), name);
     ql_log(lattice, QL_LOG_INFO, "tuned %s (%d bits, %d sources): %s, %.1f us against %.1f us",
            t->launch.name, 64 >> t->launch.precision, __builtin_popcount(t->launch.members), name,
            1e6 * t->best_seconds, 1e6 * t->default_seconds);
@@ -170,7 +172,7 @@ static ql_tuned_hop *entry_for(ql_lattice *lattice, const ql_launch *launch)
         if (entry->key)
             continue;
         char name[QL_VARIANT_TEXT] = "";
-        ql_tuning_cache_find(cache_key(lattice, key), name, sizeof name);
+        ql_tuning_cache_find(CACHE_FILE, cache_key(lattice, key), name, sizeof name);
         const int cached = ql_variant_named(device, name);
         const bool usable = is_offered(device, *launch, cached);
         *entry = (ql_tuned_hop){.key = key, .variant = usable ? cached : 0, .settled = usable};

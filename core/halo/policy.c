@@ -7,6 +7,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+static const char CACHE_FILE[] = "halo-policies";
+
 /* Trials start only after so many hops that, even if half of the candidates take twice as long as
  * the default, they add under 2% to the time so far. */
 enum { WARM_UP_HOPS = 2, TIMED_HOPS = 6, TRIAL_HOPS = WARM_UP_HOPS + TIMED_HOPS, PATIENCE = 25 };
@@ -84,7 +86,7 @@ ql_status ql_tuner_open(ql_tuner *tuner, ql_lattice *lattice, unsigned routes, u
         return refuse_pin(tuner, pinned);
     char name[QL_POLICY_TEXT] = "";
     if (!pins && ql_ranks_own(lattice->ranks) == 0)
-        ql_tuning_cache_find(tuner->key, name, sizeof name);
+        ql_tuning_cache_find(CACHE_FILE, tuner->key, name, sizeof name);
     double cached = candidate_named(tuner, name);
     QL_EXPECT_SAME(lattice->ranks, pin);
     ql_ranks_reduce(lattice->ranks, &cached, 1, true);
@@ -122,7 +124,7 @@ static void choose(ql_tuner *tuner, ql_lattice *lattice)
     char name[QL_POLICY_TEXT];
     name_policy(tuner->policy, name);
     if (ql_ranks_own(lattice->ranks) == 0)
-        ql_tuning_cache_save(tuner->key, name);
+        ql_tuning_cache_save(CACHE_FILE, tuner->key, name);
 }
 
 void ql_tuner_end(ql_tuner *tuner, ql_lattice *lattice, int members)

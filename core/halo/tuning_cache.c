@@ -11,7 +11,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#define FILE_NAME "halo-policies"
 #define HEADING "Quarkline tuning cache 1\n"
 enum { KEY_DIGITS = 16, LINE_BYTES = 128, MOST_LINES = 100000 };
 
@@ -47,11 +46,11 @@ static FILE *open_in(int directory, const char *name, int flags, const char *mod
 }
 
 /* Calls `visit` on each whole, well-formed entry. */
-static void read_entries(int directory, void (*visit)(void *, uint64_t, const char *),
-                         void *context)
+static void read_entries(int directory, const char *name,
+                         void (*visit)(void *, uint64_t, const char *), void *context)
 {
     char line[LINE_BYTES];
-    FILE *file = open_in(directory, FILE_NAME, O_RDONLY, "r");
+    FILE *file = open_in(directory, name, O_RDONLY, "r");
     if (!file)
         return;
     const bool ours = fgets(line, sizeof line, file) && !strcmp(line, HEADING);
@@ -83,12 +82,12 @@ static void take_if_wanted(void *context, uint64_t key, const char *choice)
         snprintf(wanted->choice, wanted->size, "%s", choice);
 }
 
-void ql_tuning_cache_find(uint64_t key, char *choice, size_t size)
+void ql_tuning_cache_find(const char *name, uint64_t key, char *choice, size_t size)
 {
     const int directory = open_directory(false);
     if (directory < 0)
         return;
-    read_entries(directory, take_if_wanted, &(search){key, choice, size, NULL});
+    read_entries(directory, name, take_if_wanted, &(search){key, choice, size, NULL});
     close(directory);
 }
 
@@ -115,22 +114,25 @@ static bool take_lock(FILE *lock)
     return false;
 }
 
-void ql_tuning_cache_save(uint64_t key, const char *choice)
+void ql_tuning_cache_save(const char *name, uint64_t key, const char *choice)
 {
     const int directory = open_directory(true);
     if (directory < 0)
         return;
-    FILE *lock = open_in(directory, FILE_NAME ".lock", O_RDWR | O_CREAT, "r+");
+    char lock_name[NAME_MAX], draft_name[NAME_MAX];
+    snprintf(lock_name, sizeof lock_name, "%s.lock", name);
+    snprintf(draft_name, sizeof draft_name, "%s.new", name);
+    FILE *lock = open_in(directory, lock_name, O_RDWR | O_CREAT, "r+");
     FILE *draft = lock && take_lock(lock)
-                      ? open_in(directory, FILE_NAME ".new", O_WRONLY | O_CREAT | O_TRUNC, "w")
+                      ? open_in(directory, draft_name, O_WRONLY | O_CREAT | O_TRUNC, "w")
                       : NULL;
     if (draft) {
         fputs(HEADING, draft);
         write_entry(draft, key, choice);
-        read_entries(directory, keep_others, &(search){.key = key, .draft = draft});
+        read_entries(directory, name, keep_others, &(search){.key = key, .draft = draft});
         const bool written = !ferror(draft);
         if (fclose(draft) == 0 && written)
-            renameat(directory, FILE_NAME ".new", directory, FILE_NAME);
+            renameat(directory, draft_name, directory, name);
     }
     if (lock)
         fclose(lock);

@@ -290,6 +290,6 @@ Test(cuda, the_tuner_takes_the_fastest_variant_that_keeps_the_bits, .init = ente
     cr_expect_eq(bits, expected);
     cr_expect_eq(solve_repeatedly(1, &bits), 256, "the cache was not used");
     cr_expect_eq(bits, expected);
-    SUCCEEDS("sed -i s/,256/,384/ cache/halo-policies");
+    SUCCEEDS("sed -i s/,256/,384/ cache/hop-variants");
     cr_expect_eq(solve_repeatedly(1, &bits), 128, "a block too large for the kernel was taken");
 }
