@@ -6,8 +6,25 @@
 #include "core/device/cuda_driver.h"
 #include "core/device/device.h"
 
-typedef struct ql_cuda_module ql_cuda_module;
-typedef struct ql_cuda_kernel ql_cuda_kernel;
+typedef struct {
+    const void *image;
+    CUmodule module; /* NULL if the image has no code for this GPU */
+} ql_cuda_module;
+
+typedef struct {
+    bool sought;
+    CUfunction function; /* or NULL */
+    int most_threads, local_bytes;
+} ql_cuda_build;
+
+typedef struct {
+    const char *name;
+    ql_precision precision;
+    ql_cuda_build builds[QL_VARIANT_BUILDS];
+} ql_cuda_kernel;
+
+/* Their tables have a fixed size, since a launch has no way to fail and be tried again. */
+enum { QL_CUDA_RECORDS = 1024 };
 
 typedef struct {
     ql_member_sums totals; /* kernels write them */
@@ -20,8 +37,9 @@ typedef struct {
     CUdevice gpu;
     CUcontext context;
     CUstream stream;
-    ql_cuda_module *modules;
-    ql_cuda_kernel *kernels;
+    int module_count, kernel_count;
+    ql_cuda_module modules[QL_CUDA_RECORDS];
+    ql_cuda_kernel kernels[QL_CUDA_RECORDS];
     ql_cuda_pinned *pinned;
     char *scalars; /* of a loop */
     bool replays;

@@ -3,7 +3,6 @@
 #include "core/members.h"
 
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 enum { TILE_CELLS = QL_WARP / QL_LANES };
@@ -21,48 +20,28 @@ static const struct {
 /* Any kernel can run 256 threads a block. The last size holds a whole batch of one tile. */
 static const uint32_t block_threads[QL_VARIANT_BLOCKS] = {128, 64, 256, QL_MAX_BATCH *QL_WARP};
 
-struct ql_cuda_module {
-    const void *image;
-    CUmodule module; /* NULL if the image has no code for this GPU */
-    ql_cuda_module *next;
-};
-
-typedef struct {
-    bool sought;
-    CUfunction function; /* or NULL */
-    int most_threads, local_bytes;
-} kernel_build;
-
-struct ql_cuda_kernel {
-    const char *name;
-    ql_precision precision;
-    kernel_build builds[QL_VARIANT_BUILDS];
-    ql_cuda_kernel *next;
-};
-
-static void *allocate_record(ql_cuda *cuda, size_t bytes)
+static bool has_room(ql_cuda *cuda, int count)
 {
-    void *record = calloc(1, bytes);
-    if (!record)
-        ql_device_fail(&cuda->device, "loading a kernel", "out of host memory");
-    return record;
+    if (count == QL_CUDA_RECORDS)
+        ql_device_fail(&cuda->device, "loading a kernel", "too many are loaded");
+    return count < QL_CUDA_RECORDS;
 }
 
 /* Only the plain images carry PTX, so a later GPU does without the others. */
 static CUmodule module_of(ql_cuda *cuda, const void *image, bool optional)
 {
-    for (const ql_cuda_module *loaded = cuda->modules; loaded; loaded = loaded->next)
+    ql_cuda_module *loaded = cuda->modules;
+    for (; loaded < cuda->modules + cuda->module_count; loaded++)
         if (loaded->image == image)
             return loaded->module;
-    ql_cuda_module *loaded = allocate_record(cuda, sizeof *loaded);
-    if (!loaded)
+    if (!has_room(cuda, cuda->module_count))
         return NULL;
     CUmodule module = NULL;
     const CUresult result = cuda->driver.cuModuleLoadData(&module, image);
     if (!optional || result != CUDA_ERROR_NO_BINARY_FOR_GPU)
         ql_cuda_succeeded(cuda, "cuModuleLoadData", result);
-    *loaded = (ql_cuda_module){image, result == CUDA_SUCCESS ? module : NULL, cuda->modules};
-    cuda->modules = loaded;
+    *loaded = (ql_cuda_module){image, result == CUDA_SUCCESS ? module : NULL};
+    cuda->module_count++;
     return loaded->module;
 }
 
@@ -85,10 +64,10 @@ static CUfunction find_function(ql_cuda *cuda, const ql_launch *launch, int buil
     return NULL;
 }
 
-static const kernel_build *build_of(ql_cuda *cuda, ql_cuda_kernel *kernel, const ql_launch *launch,
-                                    int build)
+static const ql_cuda_build *build_of(ql_cuda *cuda, ql_cuda_kernel *kernel, const ql_launch *launch,
+                                     int build)
 {
-    kernel_build *own = &kernel->builds[build];
+    ql_cuda_build *own = &kernel->builds[build];
     if (own->sought)
         return own;
     ql_cuda_enter(&cuda->device);
@@ -108,33 +87,23 @@ static const kernel_build *build_of(ql_cuda *cuda, ql_cuda_kernel *kernel, const
 const void *ql_cuda_find_kernel(ql_device *device, const ql_launch *launch)
 {
     ql_cuda *cuda = (ql_cuda *)device;
-    ql_cuda_kernel *kernel = cuda->kernels;
-    while (kernel && (kernel->name != launch->name || kernel->precision != launch->precision))
-        kernel = kernel->next;
-    if (!kernel) {
-        kernel = allocate_record(cuda, sizeof *kernel);
-        if (!kernel)
+    ql_cuda_kernel *kernel = cuda->kernels, *end = kernel + cuda->kernel_count;
+    while (kernel < end && (kernel->name != launch->name || kernel->precision != launch->precision))
+        kernel++;
+    if (kernel == end) {
+        if (!has_room(cuda, cuda->kernel_count))
             return NULL;
-        *kernel = (ql_cuda_kernel){launch->name, launch->precision, .next = cuda->kernels};
-        cuda->kernels = kernel;
+        *kernel = (ql_cuda_kernel){.name = launch->name, .precision = launch->precision};
+        cuda->kernel_count++;
     }
     return build_of(cuda, kernel, launch, 0)->function ? kernel : NULL;
 }
 
 void ql_cuda_unload_kernels(ql_cuda *cuda)
 {
-    while (cuda->kernels) {
-        ql_cuda_kernel *kernel = cuda->kernels;
-        cuda->kernels = kernel->next;
-        free(kernel);
-    }
-    while (cuda->modules) {
-        ql_cuda_module *loaded = cuda->modules;
-        cuda->modules = loaded->next;
-        if (loaded->module)
-            QL_CUDA_CALL(cuda, cuModuleUnload, loaded->module);
-        free(loaded);
-    }
+    for (int i = 0; i < cuda->module_count; i++)
+        if (cuda->modules[i].module)
+            QL_CUDA_CALL(cuda, cuModuleUnload, cuda->modules[i].module);
 }
 
 void ql_cuda_name_variant(int variant, char text[QL_VARIANT_TEXT])
@@ -149,7 +118,7 @@ bool ql_cuda_has_variant(ql_device *device, const void *kernel, const ql_launch 
     const int build = launch->variant / QL_VARIANT_BLOCKS;
     if (builds[build].turns > (uint32_t)__builtin_popcount(launch->members))
         return false;
-    const kernel_build *own = build_of((ql_cuda *)device, (ql_cuda_kernel *)kernel, launch, build);
+    const ql_cuda_build *own = build_of((ql_cuda *)device, (ql_cuda_kernel *)kernel, launch, build);
     return own->function && (build == 0 || own->local_bytes == 0) &&
            (uint32_t)own->most_threads >= block_threads[launch->variant % QL_VARIANT_BLOCKS];
 }
