@@ -96,14 +96,14 @@ Test(install, its_public_headers_stand_alone_in_c99)
 
 #define PKG_CONFIG "PKG_CONFIG_PATH=\"$PWD/moved/lib/pkgconfig\" pkg-config --cflags --libs "
 
-Test(install, builds_an_example_by_pkg_config)
+Test(install, builds_an_example_by_pkg_config, UNLESS_SANITIZED)
 {
     const outcome run = SUCCEEDS("'" C_COMPILER "' -std=c99 " EXAMPLES "/propagator.c $(" PKG_CONFIG
                                  "quarkline) -Wl,-rpath,\"$PWD/moved/lib\" && ./a.out");
     cr_expect(strstr(run.output, "colour 2 converged"), "%s", run.output);
 }
 
-Test(install, builds_the_examples_by_its_cmake_package)
+Test(install, builds_the_examples_by_its_cmake_package, UNLESS_SANITIZED)
 {
     build_against_installation("", "examples");
     cr_expect(strstr(SUCCEEDS("examples/propagator").output, "colour 2 converged"));
@@ -113,7 +113,7 @@ Test(install, builds_the_examples_by_its_cmake_package)
               "%s", output);
 }
 
-Test(install, links_as_milc_does)
+Test(install, links_as_milc_does, UNLESS_SANITIZED)
 {
     const char *program = "#include <quda_milc_interface.h>\n"
                           "int main(void) { int n[] = {2, 2, 2, 2}, one[] = {1, 1, 1, 1};\n"

@@ -1,13 +1,7 @@
 #include "tests/support/installation.h"
 
-#include <stdlib.h>
-
 void install_and_move(void)
 {
-#ifdef SANITIZED
-    /* A user's program is built without the sanitizers, and gets them only with the library. */
-    setenv("ASAN_OPTIONS", "verify_asan_link_order=0", 1);
-#endif
     SUCCEEDS("'" CMAKE_PROGRAM "' --install '" BUILD_DIRECTORY "' --prefix \"$PWD/first\" && "
              "mv first moved");
 }

@@ -6,6 +6,13 @@
 
 #define EXAMPLES "moved/share/doc/quarkline/examples"
 
+/* For tests that link a user's program, which would need the sanitizers as well. */
+#ifdef SANITIZED
+#define UNLESS_SANITIZED .disabled = true
+#else
+#define UNLESS_SANITIZED .disabled = false
+#endif
+
 /* Leaves an installation in moved/, which is not where it was installed. */
 void install_and_move(void);
 

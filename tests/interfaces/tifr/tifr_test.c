@@ -156,7 +156,7 @@ Test(tifr, gives_the_pion_that_milcs_interface_gives)
 }
 
 /* With the module compiled afresh, as another compiler's user would, and no Wilson plugins. */
-Test(tifr, builds_the_example_against_an_installation)
+Test(tifr, builds_the_example_against_an_installation, UNLESS_SANITIZED)
 {
     install_and_move();
     SUCCEEDS("rm moved/lib/quarkline/*wilson* moved/lib/quarkline/*clover* "
