@@ -10,20 +10,22 @@ static int compare_doubles(const void *a, const void *b)
     return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
 }
 
-/* A first call may build or tune something, so there is a second, and the lower middle is taken. */
+/* A first call may build or tune something, so it uses none of the time allowed, and of an even
+ * number of samples the lower middle is taken. */
 static ql_status median_seconds(bench_run *run, bench_row *row, double *median)
 {
     enum { USUAL_SAMPLES = 6, MOST_SAMPLES = 2001 };
-    const double enough = run->choices.seconds, begun = seconds_now();
-    double samples[MOST_SAMPLES];
+    const double enough = run->choices.seconds;
+    double samples[MOST_SAMPLES], spent = 0;
     int count = 0;
     for (bool more = true; more;) {
         const double start = seconds_now();
         QL_TRY(row->call(run, row));
-        samples[count++] = seconds_now() - start;
+        samples[count] = seconds_now() - start;
+        spent += count > 0 || row->is_long ? samples[count] : 0;
+        count++;
         const double limit = count < USUAL_SAMPLES && !row->is_long ? 3 * enough : enough;
-        more = (count == 1 && !row->is_long) ||
-               (count < MOST_SAMPLES && seconds_now() - begun < limit);
+        more = (count == 1 && !row->is_long) || (count < MOST_SAMPLES && spent < limit);
         QL_TRY(ql_ranks_broadcast(run->job->options->ranks, &more, sizeof more));
     }
     qsort(samples, count, sizeof samples[0], compare_doubles);
