@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import matplotlib.pyplot as plt
+from matplotlib.ticker import LogLocator
 
 Row = dict[str, Any]
 
@@ -45,7 +46,7 @@ def label(row: Row) -> str | None:
 
 
 def draw(axes: Any, rows: list[Row], bandwidth: float, peak: float) -> None:
-    left, right = 0.25, 3 * max([peak / bandwidth, *map(intensity, rows)])
+    left, right = 0.25, 4 * max([peak / bandwidth, *map(intensity, rows)])
     axes.loglog([left, peak / bandwidth, right], [left * bandwidth, peak, peak], color="black")
     for colour, group in enumerate(GROUPS):
         own = [row for row in rows if row["group"] == group]
@@ -58,6 +59,9 @@ def draw(axes: Any, rows: list[Row], bandwidth: float, peak: float) -> None:
     axes.set_xlim(left, right)
     axes.set_xlabel("Operations for each byte")
     axes.set_ylabel("GF/s")
+    axes.yaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
+    axes.yaxis.set_major_formatter("{x:g}")
+    axes.xaxis.set_major_formatter("{x:g}")
     axes.grid(alpha=0.3)
 
 
