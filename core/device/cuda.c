@@ -27,6 +27,16 @@ void ql_cuda_leave(ql_cuda *cuda)
     QL_CUDA_CALL(cuda, cuCtxPopCurrent, &popped);
 }
 
+static void cuda_enter(ql_device *device)
+{
+    ql_cuda_enter(device);
+}
+
+static void cuda_leave(ql_device *device)
+{
+    ql_cuda_leave((ql_cuda *)device);
+}
+
 static void cuda_wait(ql_device *device)
 {
     ql_cuda *cuda = ql_cuda_enter(device);
@@ -217,9 +227,9 @@ ql_status ql_cuda_open(ql_device_request request, ql_device **out)
         cuda_close, cuda_allocate,        cuda_release,       cuda_zero,
         cuda_copy,  ql_cuda_find_kernel,  ql_cuda_launch,     ql_cuda_collect,
         cuda_wait,  cuda_allocate_pinned, cuda_release_pinned};
-    static const ql_gpu_operations gpu = {cuda_is_idle,        cuda_free_bytes,
-                                          ql_cuda_has_variant, ql_cuda_name_variant,
-                                          ql_cuda_run_loop,    ql_cuda_forget_loop};
+    static const ql_gpu_operations gpu = {
+        cuda_enter,          cuda_leave,           cuda_is_idle,     cuda_free_bytes,
+        ql_cuda_has_variant, ql_cuda_name_variant, ql_cuda_run_loop, ql_cuda_forget_loop};
     ql_cuda *cuda = ql_allocate(1, sizeof *cuda);
     if (!cuda)
         return QL_ERROR_MEMORY;

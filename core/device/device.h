@@ -46,6 +46,9 @@ typedef struct {
 enum { QL_VARIANT_BUILDS = 5, QL_VARIANT_BLOCKS = 4, QL_VARIANT_TEXT = 32 };
 
 typedef struct {
+    /* Its context is current in between, as an MPI that is given its memory needs. */
+    void (*enter)(ql_device *device);
+    void (*leave)(ql_device *device);
     bool (*is_idle)(ql_device *device);
     size_t (*free_bytes)(ql_device *device);
     bool (*has_variant)(ql_device *device, const void *kernel, const ql_launch *launch);

@@ -241,8 +241,12 @@ void ql_halo_exchange(ql_halo *halo, const ql_exchange *exchange)
         run.route = policy.route;
         halo->turn++;
         choose_buffers(&run);
+        if (run.device->gpu)
+            run.device->gpu->enter(run.device);
         pack_and_send(&run);
         receive_and_compute(&run, policy.schedule);
+        if (run.device->gpu)
+            run.device->gpu->leave(run.device);
         if (reader)
             ql_tuner_end(tuner, lattice, members);
     }

@@ -1,7 +1,9 @@
 /* The same work on one rank and on many, under each policy. */
 #include "tests/ranks/checks/world.h"
 
+#include <dlfcn.h>
 #include <math.h>
+#include <mpi.h>
 #include <quarkline/gauge.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -120,12 +122,25 @@ static void work(job *j, bool with_gauge)
     ql_lattice_destroy(j->lattice);
 }
 
+/* A call of the CUDA driver that fails unless a context is current; NULL on a CPU. */
+static int (*ask_for_memory)(size_t *unused, size_t *total);
+
+/* An MPI that is given a GPU's memory may call the driver itself. */
+int MPI_Start(MPI_Request *request)
+{
+    CHECK(!ask_for_memory || ask_for_memory(&(size_t){0}, &(size_t){0}) == 0);
+    return PMPI_Start(request);
+}
+
 RANK_CHECK(results)
 {
     static results alone, first, again;
     job j = {.shape = w->shape, .found = &alone};
     OK(ql_lattice_create(w->shape.extent, QL_DEVICE_AUTO, &j.lattice));
     const bool on_gpu = ql_lattice_device(j.lattice) == QL_DEVICE_CUDA;
+    if (on_gpu)
+        CHECK(*(void **)&ask_for_memory =
+                  dlsym(dlopen("libcuda.so.1", RTLD_NOW), "cuMemGetInfo_v2"));
     work(&j, true);
     const char *schedules[] = {"overlap", "wait", "overlap-by-face"};
     const char *routes[2][2] = {{"shared", "direct"}, {"staged", "mapped"}};
