@@ -18,11 +18,11 @@ typedef struct {
 #define BLAS_KERNEL(kind, name, count)                                                             \
     QL_INLINE void name(const ql_blas_arguments *given, ql_work work, ql_sums *sums)               \
     {                                                                                              \
-        const blas staggered = {given, 1}, wilson = {given, 4}, any = {given, given->triples};     \
+        const blas one = {given, 1}, four = {given, 4}, any = {given, given->triples};             \
         if (KNOWS_SIZES && any.triples == 1)                                                       \
-            name##_of(&staggered, work, sums);                                                     \
+            name##_of(&one, work, sums);                                                           \
         else if (KNOWS_SIZES && any.triples == 4)                                                  \
-            name##_of(&wilson, work, sums);                                                        \
+            name##_of(&four, work, sums);                                                          \
         else                                                                                       \
             name##_of(&any, work, sums);                                                           \
     }                                                                                              \

@@ -33,7 +33,6 @@ typedef struct {
     ql_number rho;
     double best2, least2;
     int iteration, best_iteration;
-
 } ql_bicgstab_scalars;
 
 enum { QL_ALPHA, QL_BETA, QL_OMEGA, QL_ALONG_V, QL_FACTORS };

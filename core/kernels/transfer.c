@@ -17,7 +17,7 @@ QL_INLINE char *locate_part(const transfer *a, ql_work work, int part)
 {
     const void *field = a->field[part].on[work.member];
     return a->in_triples
-               ? ql_locate_vector(a->field_precision, field, (a->numbers + 2) / 3, work.site)
+               ? ql_locate_vector(a->field_precision, field, QL_TRIPLES(a->numbers), work.site)
                : ql_locate(QL_DOUBLE, field, a->numbers, work.site);
 }
 
@@ -74,7 +74,7 @@ QL_INLINE void import_sites(const transfer *a, ql_work work, ql_sums *sums)
 {
     char *sites[QL_WIDTH];
     find_host_sites(a, work, sites);
-    const int triples = (a->numbers + 2) / 3;
+    const int triples = QL_TRIPLES(a->numbers);
     for (int part = 0; part < a->parts; part++) {
         char *field = locate_part(a, work, part);
         for (int t = 0; t < triples; t++) {

@@ -56,7 +56,7 @@ ql_status gauge_loop_traces(const ql_links *links, int count, const ql_loop *loo
         const gauge_path path = part_of(&loops[i], 0, 1, loops[i].length);
         status = trace_path(&walker, &path, &traces[2 * i]);
     }
-    ql_pool_free(&walker.pool);
+    ql_matrix_pool_free(&walker.pool);
     return status == QL_OK ? ql_wait(ql_links_lattice(links)) : status;
 }
 
@@ -104,6 +104,6 @@ ql_status gauge_force(ql_links *momenta, const ql_links *links, int count, const
         status = sum_staples(&walker, count, loops, mu, &kick.gradient[mu]);
     if (status == QL_OK)
         status = ql_run_kick(QL_OWN_KERNELS, "gauge_kick", momenta, links, kick);
-    ql_pool_free(&walker.pool);
+    ql_matrix_pool_free(&walker.pool);
     return status;
 }

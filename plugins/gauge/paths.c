@@ -166,13 +166,13 @@ static ql_status evaluate(path_walker *walker, path_tree tree, ql_matrices *out,
         while (tree.count && has_room(&program))
             QL_TRY(emit_branch(&program, next_branch(&tree), 0, (displacement){{0}}, true));
         if (out && !accumulates)
-            QL_TRY(ql_pool_take(&walker->pool, out));
+            QL_TRY(ql_matrix_pool_take(&walker->pool, out));
         if (out)
             program.arguments.out = *out;
         ql_run_on_links(walker->pool.lattice, QL_OWN_KERNELS, "walk_paths", &program.arguments,
                         trace);
         for (int i = 0; i < program.fields; i++)
-            ql_pool_give_back(&walker->pool, program.arguments.fields[i]);
+            ql_matrix_pool_give_back(&walker->pool, program.arguments.fields[i]);
         accumulates = true;
     } while (tree.count);
     return QL_OK;

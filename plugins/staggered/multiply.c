@@ -52,7 +52,7 @@ QL_INLINE void vectors_to_columns(const column_arguments *a, ql_work work, ql_su
 {
     (void)sums;
     const int parity = work.member;
-    for (int k = 0; k < (a->count + 2) / 3 * 3; k++) {
+    for (int k = 0; k < QL_TRIPLES(a->count) * 3; k++) {
         char *matrix = ql_locate_matrix(&a->out[k / 3], ql_place_at(work.site, parity));
         ql_triple v = {{ql_zero(), ql_zero(), ql_zero()}};
         if (k < a->count)

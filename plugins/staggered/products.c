@@ -36,7 +36,7 @@ ql_status queue_close(product_queue *queue)
     flush(queue);
     if (queue->status == QL_OK)
         queue->status = ql_wait(queue->pool.lattice);
-    ql_pool_free(&queue->pool);
+    ql_matrix_pool_free(&queue->pool);
     return queue->status;
 }
 
@@ -69,7 +69,7 @@ void queue_take(product_queue *queue, int count, matrix_field *out)
     for (int i = 0; i < count; i++) {
         out[i] = (matrix_field){.is_zero = true};
         if (queue->status == QL_OK)
-            queue->status = ql_pool_take(&queue->pool, &out[i].matrices);
+            queue->status = ql_matrix_pool_take(&queue->pool, &out[i].matrices);
     }
 }
 
@@ -77,7 +77,7 @@ void queue_give_back(product_queue *queue, int count, matrix_field *fields)
 {
     flush(queue);
     for (int i = 0; i < count; i++)
-        ql_pool_give_back(&queue->pool, fields[i].matrices);
+        ql_matrix_pool_give_back(&queue->pool, fields[i].matrices);
 }
 
 /* Sites run in any order, so no launch may write what it also reads from another site. */

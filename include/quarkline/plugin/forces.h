@@ -35,7 +35,7 @@ typedef struct {
     bool taken[QL_POOL_FIELDS];
 } ql_matrix_pool;
 
-static inline ql_status ql_pool_take(ql_matrix_pool *pool, ql_matrices *out)
+static inline ql_status ql_matrix_pool_take(ql_matrix_pool *pool, ql_matrices *out)
 {
     for (int i = 0; i < QL_POOL_FIELDS; i++) {
         if (pool->taken[i])
@@ -51,13 +51,13 @@ static inline ql_status ql_pool_take(ql_matrix_pool *pool, ql_matrices *out)
     return QL_FAIL(QL_ERROR_MEMORY, "more than %d scratch fields are in use", QL_POOL_FIELDS);
 }
 
-static inline void ql_pool_give_back(ql_matrix_pool *pool, ql_matrices field)
+static inline void ql_matrix_pool_give_back(ql_matrix_pool *pool, ql_matrices field)
 {
     for (int i = 0; i < QL_POOL_FIELDS; i++)
         pool->taken[i] &= pool->fields[i].on[0] != field.on[0];
 }
 
-static inline void ql_pool_free(ql_matrix_pool *pool)
+static inline void ql_matrix_pool_free(ql_matrix_pool *pool)
 {
     for (int i = 0; i < QL_POOL_FIELDS / 4; i++)
         ql_links_destroy(pool->links[i]);
