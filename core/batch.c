@@ -22,8 +22,7 @@ ql_batch ql_batch_allocate(const ql_batch *like, ql_precision precision, unsigne
 void ql_batch_free(ql_batch *batch)
 {
     for (int m = 0; m < QL_MAX_BATCH; m++) {
-        if (batch->vectors.of[m])
-            ql_memory_recycle(batch->lattice, batch->vectors.of[m], ql_vector_bytes(batch));
+        ql_memory_recycle(batch->lattice, batch->vectors.of[m]);
         batch->vectors.of[m] = NULL;
     }
 }

@@ -99,10 +99,9 @@ void ql_field_destroy(ql_field *field)
 {
     if (!field)
         return;
-    const size_t bytes = vector_bytes(field);
     for (int index = 0; index < field->shape.count; index++)
         for (int parity = 0; parity < 2; parity++)
-            ql_memory_recycle(field->lattice, field->vectors[index][parity], bytes);
+            ql_memory_recycle(field->lattice, field->vectors[index][parity]);
     free(field);
 }
 

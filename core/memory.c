@@ -52,9 +52,8 @@ ql_status ql_memory_upload(ql_lattice *lattice, const void *host, size_t bytes, 
     return QL_OK;
 }
 
-void ql_memory_recycle(ql_lattice *lattice, void *memory, size_t bytes)
+void ql_memory_recycle(ql_lattice *lattice, void *memory)
 {
-    (void)bytes;
     if (memory)
         ql_pool_keep(lattice->device, memory);
 }
@@ -62,7 +61,7 @@ void ql_memory_recycle(ql_lattice *lattice, void *memory, size_t bytes)
 void ql_memory_recycle_modestly(ql_lattice *lattice, void *memory, size_t bytes)
 {
     if (memory && (ql_pool_spares_of_size(&lattice->device->pool, bytes) + 1) * bytes <= 64 << 20)
-        ql_memory_recycle(lattice, memory, bytes);
+        ql_memory_recycle(lattice, memory);
     else
         ql_memory_free(lattice, memory);
 }

@@ -53,7 +53,7 @@ static ql_status run_on_layer(ql_lattice *lattice, const ql_launch *launch, int 
     const ql_status status = ql_memory_upload(lattice, cells, size * sizeof *cells, &list);
     if (status == QL_OK)
         ql_device_launch(lattice->device, launch, (ql_region){list, 0, count, count});
-    ql_memory_recycle(lattice, list, size * sizeof *cells);
+    ql_memory_recycle(lattice, list);
     free(cells);
     return status;
 }

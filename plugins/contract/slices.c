@@ -23,7 +23,7 @@ typedef struct {
     const ql_field *fields[2];
     const ql_slice_contraction *how;
     int numbers, slices;
-    size_t density_bytes;
+
     void *density[2], *vector_table;
     ql_momentum *staggered_momenta;
     double complex *sums;
@@ -49,8 +49,9 @@ static ql_status form_density(correlation *job)
     const ql_field_shape shape = ql_field_get_shape(job->fields[0]);
     const size_t count = shape.count;
     QL_TRY(upload_vector_table(job, count));
+    const size_t bytes = ql_parity_bytes(job->lattice, job->numbers * sizeof(ql_number));
     for (int parity = 0; parity < 2; parity++)
-        QL_TRY(ql_memory_allocate(job->lattice, job->density_bytes, &job->density[parity]));
+        QL_TRY(ql_memory_allocate(job->lattice, bytes, &job->density[parity]));
     const void *const *table = job->vector_table;
     const density_arguments arguments = {.left = {table, table + count},
                                          .right = {table + 2 * count, table + 3 * count},
@@ -127,11 +128,10 @@ ql_status contract_slices(const ql_field *left, const ql_field *right,
                        .fields = {left, right},
                        .how = how,
                        .numbers = numbers,
-                       .slices = ql_lattice_coordinates(lattice).extents[how->direction],
-                       .density_bytes = ql_parity_bytes(lattice, numbers * sizeof(ql_number))};
+                       .slices = ql_lattice_coordinates(lattice).extents[how->direction]};
     const ql_status status = correlate(&job, out);
     for (int parity = 0; parity < 2; parity++)
-        ql_memory_recycle(lattice, job.density[parity], job.density_bytes);
+        ql_memory_recycle(lattice, job.density[parity]);
     ql_memory_free(lattice, job.vector_table);
     free(job.staggered_momenta);
     free(job.sums);

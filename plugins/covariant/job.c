@@ -42,7 +42,7 @@ ql_status covariant_begin(covariant_job *job, const ql_links *links, unsigned ba
 ql_status covariant_end(covariant_job *job, ql_status status)
 {
     for (int i = 0; i < job->loan_count; i++)
-        ql_memory_recycle(job->lattice, job->loans[i].memory, job->loans[i].bytes);
+        ql_memory_recycle(job->lattice, job->loans[i]);
     return status == QL_OK ? ql_wait(job->lattice) : status;
 }
 
@@ -67,8 +67,7 @@ ql_status covariant_borrow(covariant_job *job, size_t site_bytes, void **out)
 {
     const size_t bytes = ql_parity_bytes(job->lattice, site_bytes);
     QL_TRY(ql_memory_allocate(job->lattice, bytes, out));
-    job->loans[job->loan_count].memory = *out;
-    job->loans[job->loan_count++].bytes = bytes;
+    job->loans[job->loan_count++] = *out;
     return QL_OK;
 }
 

@@ -20,10 +20,7 @@ typedef struct {
     int first, members; /* the batch in hand */
     covariant_arguments arguments;
     int loan_count;
-    struct {
-        void *memory;
-        size_t bytes;
-    } loans[4 * QL_MAX_BATCH];
+    void *loans[4 * QL_MAX_BATCH];
 } covariant_job;
 
 /* For work on fields like `field`, with backward legs in the directions `backward`. `links` may be

@@ -128,7 +128,7 @@ Test(cuda, running_out_of_memory_gives_the_sizes)
             "out of GPU memory: cannot allocate 1.5 MB more; this lattice holds 2.1");
     cr_expect(strstr(ql_last_error(), "and 0.8") && strstr(ql_last_error(), " of 3 MB are free"),
               "%s", ql_last_error());
-    ql_memory_recycle(lattice, first, 2000000);
+    ql_memory_recycle(lattice, first);
     OK(ql_memory_allocate(lattice, 1500000, &second));
     ql_memory_free(lattice, second);
     cr_expect_lt(ql_lattice_memory(lattice).spare, 3000000 / 8);

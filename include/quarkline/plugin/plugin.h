@@ -85,7 +85,7 @@ QL_API void ql_memory_free(ql_lattice *lattice, void *memory);
 QL_API ql_status ql_memory_upload(ql_lattice *lattice, const void *host, size_t bytes, void **out);
 
 /* Keeps the memory for the next request of that size, so that repeated work allocates nothing. */
-QL_API void ql_memory_recycle(ql_lattice *lattice, void *memory, size_t bytes);
+QL_API void ql_memory_recycle(ql_lattice *lattice, void *memory);
 
 /* ---- Fields ---- */
 
