@@ -91,8 +91,9 @@ ql_status ql_links_share(const ql_links *links, ql_links **out)
 
 ql_status ql_links_allocate(ql_lattice *lattice, int colours, ql_links **out)
 {
-    QL_REQUIRE(lattice && out, "cannot make links: the lattice or the result is NULL");
+    QL_REQUIRE(out, "cannot make links: the result is NULL");
     *out = NULL;
+    QL_REQUIRE(lattice, "cannot make links: the lattice is NULL");
     QL_REQUIRE(colours >= 1 && colours <= QL_MAX_COLOURS,
                "links with %d colours: there must be from 1 to %d", colours, QL_MAX_COLOURS);
     QL_EXPECT_SAME(lattice->ranks, colours);
@@ -115,7 +116,7 @@ static ql_status make_unit_links(ql_lattice *lattice, int colours, ql_links **ou
 ql_status ql_links_create(ql_lattice *lattice, int colours, ql_links **out)
 {
     const ql_status status = ql_agree(lattice, make_unit_links(lattice, colours, out));
-    if (status != QL_OK && lattice && out) {
+    if (status != QL_OK && out) {
         ql_links_destroy(*out);
         *out = NULL;
     }

@@ -96,8 +96,7 @@ ql_status ql_low_modes_absorb(ql_low_modes *modes, ql_absorption how)
 double ql_absorption_cost(const ql_operator *op, int old_vectors, int new_vectors, bool filters)
 {
     const double n = old_vectors + new_vectors, before = old_vectors + new_vectors / 2.0;
-    const double sites = ql_lattice_volume(op->lattice) / 2 /
-                         (op->lattice->ranks ? ql_ranks_count(op->lattice->ranks) : 1);
+    const double sites = ql_lattice_volume(op->lattice) / 2 / ql_ranks_count(op->lattice->ranks);
     return new_vectors * ((filters ? FILTER_DEGREE : 0) + 2 + 5 * before * BATCHED_PAIR) +
            n * n * BATCHED_PAIR + 0.2 * n * n * n / sites;
 }
