@@ -46,7 +46,7 @@ QL_INLINE void ql_prefetch_bytes(const char *at, int bytes)
 QL_INLINE void ql_prefetch_line_to_write(const char *at)
 {
 #if QL_VECTOR_BITS > 128
-    __asm__ volatile("prefetchw %a0" : : "p"(at));
+    __asm__ volatile("prefetchw %0" : : "m"(*at));
 #elif QL_WIDTH > 1
     __builtin_prefetch(at, 1);
 #endif
