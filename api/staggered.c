@@ -1,4 +1,5 @@
 #include "api/checks.h"
+#include "core/hash.h"
 #include "core/loader.h"
 
 #include <math.h>

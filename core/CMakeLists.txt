@@ -1,8 +1,9 @@
 find_library(LTDL_LIBRARY ltdl REQUIRED)
 find_path(LTDL_INCLUDE_DIR ltdl.h REQUIRED)
 
-# Only the header: the library is loaded when an eigenproblem first needs it.
+# Only the headers: LAPACKE is loaded when an eigenproblem first needs it, and xxHash is inline.
 find_path(LAPACKE_INCLUDE_DIR lapacke.h REQUIRED)
+find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 
 if(QL_HAVE_CUDA)
     add_custom_target(gpu-resources VERBATIM COMMAND_EXPAND_LISTS COMMENT "Listing kernels"
@@ -23,7 +24,8 @@ ql_add_kernels(quarkline BITS 32 SOURCES
 set_source_files_properties(kernels/recurrences.c PROPERTIES QL_NVCC_FLAGS -fmad=false)
 ql_add_kernels(quarkline BITS 64 SOURCES kernels/recurrences.c GPU_ONLY)
 
-target_include_directories(quarkline SYSTEM PRIVATE ${LTDL_INCLUDE_DIR} ${LAPACKE_INCLUDE_DIR})
+target_include_directories(quarkline SYSTEM PRIVATE
+    ${LTDL_INCLUDE_DIR} ${LAPACKE_INCLUDE_DIR} ${XXHASH_INCLUDE_DIR})
 target_link_libraries(quarkline PRIVATE
     OpenMP::OpenMP_C Threads::Threads ${LTDL_LIBRARY} ${CMAKE_DL_LIBS} m)
 target_link_options(quarkline PRIVATE LINKER:-z,defs)

@@ -29,11 +29,3 @@ void *ql_allocate(size_t count, size_t size)
         ql_set_error("out of host memory: cannot allocate %zu x %zu bytes", count, size);
     return memory;
 }
-
-uint64_t ql_hash(uint64_t seed, const void *bytes, size_t size)
-{
-    uint64_t hash = seed ^ 0xcbf29ce484222325;
-    for (size_t i = 0; i < size; i++)
-        hash = (hash ^ ((const unsigned char *)bytes)[i]) * 0x100000001b3;
-    return hash ^ hash >> 32;
-}

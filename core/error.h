@@ -8,7 +8,4 @@ enum { QL_MESSAGE_BYTES = 2048 };
 /* Zeroed host memory, for free(). On failure it leaves a message: return QL_ERROR_MEMORY. */
 void *ql_allocate(size_t count, size_t size);
 
-/* FNV-1a, for telling settings apart. */
-uint64_t ql_hash(uint64_t seed, const void *bytes, size_t size);
-
 #endif

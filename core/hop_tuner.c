@@ -1,6 +1,7 @@
 #include "core/hop_tuner.h"
 
 #include "core/halo/tuning_cache.h"
+#include "core/hash.h"
 #include "core/log.h"
 #include "core/members.h"
 

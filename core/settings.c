@@ -1,5 +1,6 @@
 #include "core/settings.h"
 
+#include "core/hash.h"
 #include "core/lattice.h"
 
 #include <math.h>

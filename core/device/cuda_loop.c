@@ -1,5 +1,6 @@
 /* A solver's iterations on a GPU, replayed as a graph. */
 #include "core/device/cuda.h"
+#include "core/hash.h"
 
 #include <string.h>
 

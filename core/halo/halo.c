@@ -1,5 +1,6 @@
 #include "core/halo/halo.h"
 
+#include "core/hash.h"
 #include "core/members.h"
 
 #include <stdlib.h>

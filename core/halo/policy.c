@@ -1,6 +1,7 @@
 #include "core/halo/policy.h"
 
 #include "core/halo/tuning_cache.h"
+#include "core/hash.h"
 
 #include <omp.h>
 #include <stdio.h>

@@ -1,5 +1,7 @@
 #include "core/ranks/ranks.h"
 
+#include "core/hash.h"
+
 #include <limits.h>
 #include <math.h>
 #include <stdio.h>

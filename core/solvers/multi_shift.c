@@ -132,7 +132,8 @@ static void iterate(multi_shift *all, ql_operator *relaxable)
                 __builtin_popcount(groups[g].systems->members & ~groups[g].active);
         }
         ql_krylov_advance(krylov);
-        if (ql_krylov_pauses(krylov) && may_use_half_links(krylov, all->group_count, groups)) {
+        if (relaxable && ql_krylov_pauses(krylov) &&
+            may_use_half_links(krylov, all->group_count, groups)) {
             use_half_links(krylov, relaxable);
             krylov->pause = 0;
         }

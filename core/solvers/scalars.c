@@ -1,5 +1,6 @@
 /* Where a Krylov method's scalars are worked out: on the host, or on a GPU that runs ahead of it.
  */
+#include "core/hash.h"
 #include "core/solvers/krylov.h"
 
 #include <limits.h>

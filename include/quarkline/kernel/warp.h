@@ -20,9 +20,9 @@ QL_INLINE void ql_total_of_warp(double *to, ql_lane_sums *sums, int count, bool 
 {
     QL_UNROLLED (i, count)
         QL_UNROLLED (round, 5)
-            QL_FOR_SLOTS(slot)
-    sums->of[i][slot] =
-        ql_combine(maximum, sums->of[i][slot], ql_from_above(sums->of[i], slot, 16 >> round));
+            QL_FOR_SLOTS (slot)
+                sums->of[i][slot] = ql_combine(maximum, sums->of[i][slot],
+                                               ql_from_above(sums->of[i], slot, 16 >> round));
     if (ql_lane_of(0) == 0) {
         QL_UNROLLED (i, QL_MAX_SUMS)
             to[i] = i < count ? sums->of[i][0] : 0;
@@ -32,15 +32,15 @@ QL_INLINE void ql_total_of_warp(double *to, ql_lane_sums *sums, int count, bool 
 QL_INLINE void ql_gather_partials(ql_lane_sums *sums, const ql_partial *partials, uint32_t size,
                                   int count, bool maximum)
 {
-    QL_FOR_SLOTS(slot)
-    QL_UNROLLED (i, count) {
-        sums->of[i][slot] = 0;
-        QL_UNROLLED (round, QL_FAN_IN / QL_WARP) {
-            const uint32_t k = round * QL_WARP + ql_lane_of(slot);
-            sums->of[i][slot] = ql_combine(maximum, sums->of[i][slot],
-                                           k < size ? ql_load_fresh(&partials[k].sum[i]) : 0);
+    QL_FOR_SLOTS (slot)
+        QL_UNROLLED (i, count) {
+            sums->of[i][slot] = 0;
+            QL_UNROLLED (round, QL_FAN_IN / QL_WARP) {
+                const uint32_t k = round * QL_WARP + ql_lane_of(slot);
+                sums->of[i][slot] = ql_combine(maximum, sums->of[i][slot],
+                                               k < size ? ql_load_fresh(&partials[k].sum[i]) : 0);
+            }
         }
-    }
 }
 
 /* Sums go up a tree whose shape follows from the number of tiles alone. The last warp to reach a
@@ -86,8 +86,7 @@ QL_RUNNER
         if (grid->gate && !grid->gate[work.member])
             continue;
         ql_lane_sums lanes;
-        QL_FOR_SLOTS(slot)
-        {
+        QL_FOR_SLOTS (slot) {
             ql_sums sums = {{0}};
             if (ql_find_site(grid, tile * QL_WARP + ql_lane_of(slot), &work))
                 body(arguments, work, &sums);
