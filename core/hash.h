@@ -5,6 +5,6 @@
 #include <stddef.h>
 #include <stdint.h>
 
-uint64_t ql_hash(uint64_t seed, const void *bytes, size_t size);
+__attribute__((nonnull)) uint64_t ql_hash(uint64_t seed, const void *bytes, size_t size);
 
 #endif
